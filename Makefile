@@ -8,14 +8,13 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CFLAGS ?= -O2 -g
 
-LIBRARIES := lua5.4 jansson libmnl libnl-route-3.0 libibverbs libpcap
+LIBRARIES := lua5.4 jansson glib-2.0 icu-i18n libedit libmnl libnl-route-3.0 libibverbs libpcap
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-missing-field-initializers \
 	-Iorchestrator -Iqdisc -I$(BUILD)/gen $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
+LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lunistring -lm
 
-SOURCES := $(filter-out orchestrator/cli/main.c,$(wildcard orchestrator/*/*.c orchestrator/*/*/*.c)) \
-	$(wildcard qdisc/logic/*.c)
+SOURCES := $(filter-out orchestrator/cli/main.c,$(sort $(shell find orchestrator qdisc/logic -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
 # The groups of ci/packages.txt that `make` needs.

@@ -20,3 +20,20 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SHARED) $(BU
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lcmocka -o $@
 
 -include $(wildcard $(BUILD)/obj/tests/unit/*.d)
+# The program that tests/cli/netlink.sh runs inside a lab.
+test-programs: $(BUILD)/tests/bad_netlink
+
+$(BUILD)/tests/bad_netlink: $(BUILD)/obj/tests/programs/bad_netlink.o $(BUILD)/librocelab.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+-include $(BUILD)/obj/tests/programs/bad_netlink.d
+# Small programs that the tests run in the guest or around it, and so never with sanitizers.
+
+TEST_HELPERS := $(BUILD)/tests/waiter $(BUILD)/tests/deny
+
+test-programs: $(TEST_HELPERS)
+
+$(TEST_HELPERS): $(BUILD)/tests/%: tests/programs/%.c
+	@mkdir -p $(@D)
+	@$(CC) -O2 -D_GNU_SOURCE -Wall -Wextra -Werror -static -pthread $< -o $@

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "cable.h"
+
 #include <net/pkt_sched.h>
 
-#include "cable.h"
 #include "credit.h"
-#include "logic/frames.h"
 #include "port.h"
 #include "warm.h"
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "calendar.h"
+
 #include <linux/interrupt.h>
 #include <linux/kthread.h>
 #include <linux/sched/stat.h>
 
-#include "calendar.h"
+#include "logic/base.h"
 
 #ifdef CONFIG_UML_TIME_TRAVEL_SUPPORT
 #include <asm/clock_skip.h>

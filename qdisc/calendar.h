@@ -12,8 +12,6 @@
 #include <linux/rbtree.h>
 #include <linux/skbuff.h>
 
-#include "logic/base.h"
-
 /* Events due within this many nanoseconds go in a wheel, and later ones in a tree. */
 #define ROCE_WHEEL_NS 4096
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "commands.h"
-#include "flow.h"
+
 #include "harvest.h"
 #include "lab.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "credit.h"
+
 #include <net/sch_generic.h>
 
-#include "cable.h"
-#include "credit.h"
 #include "port.h"
 
 #define BLOCK_BYTES 64

@@ -6,7 +6,6 @@
 #ifndef ROCE_CREDIT_H
 #define ROCE_CREDIT_H
 
-#include "logic/frames.h"
 #include "state.h"
 
 /* The sender. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "credit.h"
 #include "deadlock.h"
+
+#include "credit.h"
 #include "logic/waitgraph.h"
 #include "port.h"
 

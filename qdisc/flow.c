@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "flow.h"
+
 #include <net/ip.h>
 
-#include "flow.h"
 #include "logic/pattern.h"
 #include "nic.h"
 #include "port.h"

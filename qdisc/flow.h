@@ -8,9 +8,9 @@
 #define ROCE_FLOW_H
 
 #include "logic/dcqcn.h"
-#include "logic/frames.h"
 #include "meter.h"
 #include "selective.h"
+#include "state.h"
 
 struct roce_flow {
 	struct roce_node *node;

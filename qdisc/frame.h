@@ -7,6 +7,8 @@
 #include <rdma/rxe_nic.h>
 
 #include "calendar.h"
+#include "state.h"
+#include "uapi/roce_params.h"
 
 /* What a frame's room in a node is charged to. */
 enum roce_charge {

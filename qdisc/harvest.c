@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "harvest.h"
+
 #include <linux/delay.h>
 
 #include "cable.h"
 #include "deadlock.h"
-#include "harvest.h"
-#include "meter.h"
 #include "tally.h"
 
 #define CREDIT_BLOCK_BYTES 64

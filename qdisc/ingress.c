@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "ingress.h"
+
 #include <linux/rtnetlink.h>
 
 #include "credit.h"
-#include "ingress.h"
-#include "logic/frames.h"
 #include "nic.h"
 #include "pfc.h"
 #include "port.h"

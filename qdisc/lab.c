@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "lab.h"
+
 #include <linux/vmalloc.h>
 
 #include "cable.h"
 #include "deadlock.h"
 #include "ingress.h"
-#include "lab.h"
-#include "meter.h"
 #include "nic.h"
-#include "options.h"
 #include "pfc.h"
 #include "port.h"
 #include "route.h"
@@ -140,7 +139,7 @@ static struct roce_node *make_node(struct roce_lab *lab, const struct roce_ident
 	node->is_nic = identity->role == ROCE_ROLE_NIC;
 	node->chooser.knobs = &node->params;
 	node->chooser.salt = roce_mix(roce_mix(~lab->seed) ^ node->id);
-	roce_node_defaults(&node->params);
+	node->params = roce_defaults.node;
 	xa_init(&node->flows);
 	INIT_LIST_HEAD(&node->ports);
 	INIT_LIST_HEAD(&node->in_dirty);

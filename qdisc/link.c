@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "link.h"
+
 #include <linux/etherdevice.h>
 #include <net/sch_generic.h>
 
 #include "cable.h"
 #include "credit.h"
-#include "flow.h"
 #include "ingress.h"
-#include "link.h"
 #include "nic.h"
 #include "pfc.h"
 #include "port.h"

@@ -4,7 +4,6 @@
 #include <net/pkt_sched.h>
 
 #include "commands.h"
-#include "flow.h"
 #include "ingress.h"
 #include "link.h"
 #include "qdisc.h"

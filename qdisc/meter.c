@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "meter.h"
+
 #include <linux/string.h>
 
 #include "logic/pattern.h"
-#include "meter.h"
 #include "tally.h"
 
 #define LARGEST_PAYLOAD 4096

@@ -3,7 +3,9 @@
 #ifndef ROCE_METER_H
 #define ROCE_METER_H
 
+#include "logic/series.h"
 #include "state.h"
+#include "uapi/roce_netlink.h"
 
 struct roce_meter {
 	struct roce_meter_key key;

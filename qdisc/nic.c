@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "flow.h"
-#include "ingress.h"
 #include "nic.h"
+
+#include "ingress.h"
 #include "port.h"
 #include "route.h"
 

@@ -3,7 +3,6 @@
 #ifndef ROCE_NIC_H
 #define ROCE_NIC_H
 
-#include "logic/frames.h"
 #include "state.h"
 
 struct roce_flow;

@@ -1,53 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/rtnetlink.h>
-
 #include "options.h"
+
+#include <linux/rtnetlink.h>
 
 struct param {
 	const char *name;
 	u64 lowest;
 	u64 highest;
-	u64 fallback;
 };
 
-struct table {
+struct param_table {
 	const struct param *rows;
 	unsigned int count;
 };
 
-#define ROW(field, name, unit, lowest, highest, fallback) { name, lowest, highest, fallback },
+#define ROW(id, field, name, owner, type, lowest, highest, ...) \
+	{ name, ROCE_RAW(TYPE_##type, lowest), ROCE_RAW(TYPE_##type, highest) },
 #define TABLE(name, params)                                        \
 	static const struct param name##_rows[] = { params(ROW) }; \
-	static const struct table name = { name##_rows, ARRAY_SIZE(name##_rows) }
+	static const struct param_table name = { name##_rows, ARRAY_SIZE(name##_rows) }
 
 TABLE(identity_table, ROCE_IDENTITY_PARAMS);
 TABLE(node_table, ROCE_NODE_PARAMS);
 TABLE(port_table, ROCE_PORT_PARAMS);
 TABLE(prio_table, ROCE_PRIO_PARAMS);
-
-#define KEEP_DSCP 255
-
-static void set_defaults(const struct table *table, void *values)
-{
-	for (unsigned int row = 0; row < table->count; row++)
-		((u64 *)values)[row] = table->rows[row].fallback;
-}
-
-void roce_node_defaults(struct roce_node_params *params)
-{
-	set_defaults(&node_table, params);
-}
-
-void roce_config_defaults(struct roce_config *config)
-{
-	set_defaults(&identity_table, &config->identity);
-	set_defaults(&node_table, &config->node);
-	set_defaults(&port_table, &config->port);
-	for (unsigned int prio = 0; prio < ROCE_PRIOS; prio++)
-		set_defaults(&prio_table, &config->prio[prio]);
-	for (unsigned int dscp = 0; dscp < ROCE_DSCPS; dscp++)
-		config->dscp_to_prio[dscp] = dscp / (ROCE_DSCPS / ROCE_PRIOS);
-}
 
 static int refuse_leftover(int bytes, struct netlink_ext_ack *extack)
 {
@@ -57,7 +33,7 @@ static int refuse_leftover(int bytes, struct netlink_ext_ack *extack)
 	return -EINVAL;
 }
 
-static int parse_values(const struct table *table, void *values, const struct nlattr *nest,
+static int parse_values(const struct param_table *table, void *values, const struct nlattr *nest,
 			struct netlink_ext_ack *extack)
 {
 	const struct nlattr *attr;
@@ -95,7 +71,7 @@ static int parse_dscp(u8 *map, const struct nlattr *attr, struct netlink_ext_ack
 		return -EINVAL;
 	}
 	for (unsigned int dscp = 0; dscp < ROCE_DSCPS; dscp++) {
-		if (prios[dscp] == KEEP_DSCP)
+		if (prios[dscp] == ROCE_KEEP_DSCP)
 			continue;
 		if (prios[dscp] >= ROCE_PRIOS) {
 			NL_SET_ERR_MSG_FMT(extack, "dscp.%u must be a priority, 0 to 7", dscp);
@@ -186,7 +162,8 @@ int roce_options_parse(struct roce_config *config, const struct nlattr *options,
 	return err ? err : check(config, extack);
 }
 
-static int dump_values(struct sk_buff *skb, int type, const struct table *table, const void *values)
+static int dump_values(struct sk_buff *skb, int type, const struct param_table *table,
+		       const void *values)
 {
 	struct nlattr *nest = nla_nest_start_noflag(skb, type);
 

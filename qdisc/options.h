@@ -7,9 +7,6 @@
 
 #include "uapi/roce_params.h"
 
-void roce_node_defaults(struct roce_node_params *params);
-void roce_config_defaults(struct roce_config *config);
-
 /* Applies TCA_OPTIONS, which may be NULL. After a refusal the config is of no use. */
 int roce_options_parse(struct roce_config *config, const struct nlattr *options,
 		       struct netlink_ext_ack *extack);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "pfc.h"
+
 #include "deadlock.h"
 #include "ingress.h"
-#include "pfc.h"
 #include "port.h"
 
 #define QUANTUM_BYTES 64

@@ -3,7 +3,6 @@
 #ifndef ROCE_PFC_H
 #define ROCE_PFC_H
 
-#include "logic/frames.h"
 #include "state.h"
 
 void roce_pfc_init(struct roce_port *port);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "port.h"
+
 #include "cable.h"
 #include "credit.h"
 #include "deadlock.h"
-#include "flow.h"
 #include "ingress.h"
-#include "logic/frames.h"
 #include "pfc.h"
-#include "port.h"
 #include "switch.h"
 #include "warm.h"
 

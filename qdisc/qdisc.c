@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "qdisc.h"
+
 #include <net/dst.h>
 #include <net/gso.h>
 #include <net/pkt_sched.h>
@@ -10,8 +12,6 @@
 #include "link.h"
 #include "nic.h"
 #include "options.h"
-#include "port.h"
-#include "qdisc.h"
 #include "switch.h"
 
 #define CABLE_CLASS 1
@@ -151,7 +151,7 @@ static int init(struct Qdisc *sch, struct nlattr *options, struct netlink_ext_ac
 
 	if (err)
 		return err;
-	roce_config_defaults(config);
+	*config = roce_defaults;
 	err = roce_options_parse(config, options, extack);
 	if (err)
 		return err;

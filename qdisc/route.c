@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "route.h"
+
 #include <linux/unaligned.h>
 #include <net/ip.h>
 #include <net/nexthop.h>
 
 #include "ingress.h"
-#include "logic/frames.h"
 #include "port.h"
-#include "route.h"
 
 /* Only a program that sweeps addresses can fill the copy, which then starts again. */
 #define MOST_ROUTES 16384

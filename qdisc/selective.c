@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "flow.h"
+#include "selective.h"
+
 #include "nic.h"
-#include "port.h"
+#include "tally.h"
 
 /* A quarter of the 16-bit numbers may lie between the first missing packet and the newest. */
 #define WIDEST_SPAN 16384

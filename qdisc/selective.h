@@ -10,8 +10,8 @@
 #ifndef ROCE_SELECTIVE_H
 #define ROCE_SELECTIVE_H
 
+#include "calendar.h"
 #include "logic/frames.h"
-#include "state.h"
 
 struct roce_flow;
 

@@ -15,14 +15,13 @@
 #include <linux/netdevice.h>
 #include <linux/xarray.h>
 
+#include "flow.h"
 #include "frame.h"
 #include "logic/buffer.h"
 #include "logic/ets.h"
 #include "logic/path.h"
-#include "logic/series.h"
 #include "logic/spread.h"
 #include "logic/watchdog.h"
-#include "uapi/roce_netlink.h"
 
 struct roce_level {
 	u64 value;

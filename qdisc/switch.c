@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "switch.h"
+
 #include <net/inet_ecn.h>
 #include <net/ip.h>
 
@@ -6,7 +8,6 @@
 #include "logic/marking.h"
 #include "port.h"
 #include "route.h"
-#include "switch.h"
 #include "warm.h"
 
 static bool markable(const struct roce_queue *queue, const struct sk_buff *skb)

@@ -3,9 +3,8 @@
 #include <linux/ip.h>
 #include <linux/module.h>
 
-#include "flow.h"
-#include "ingress.h"
 #include "lab.h"
+#include "tally.h"
 
 static struct roce_flow *enter(void *handle) __acquires(&flow->node->lab->calendar.lock)
 {

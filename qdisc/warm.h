@@ -6,6 +6,7 @@
 #ifndef ROCE_WARM_H
 #define ROCE_WARM_H
 
+#include "frame.h"
 #include "state.h"
 
 /* What every frame reads of a port, and of its queue. */

@@ -1,43 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copies its input, with a table in place of each line such as "@presets@". */
+#include <glib.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "model/mlx5_names.h"
-#include "model/presets.h"
-
-static void print_words(const char *words)
-{
-	putchar('`');
-	for (; *words; words++)
-		if (*words == ' ')
-			fputs("`, `", stdout);
-		else
-			putchar(*words);
-	putchar('`');
-}
-
-static void print_values(enum setting_id id)
-{
-	const struct setting *setting = &setting_table[id];
-
-	if (setting->type == TYPE_FLAG) {
-		print_words("on off");
-	} else if (setting->type == TYPE_PRIORITIES) {
-		fputs("any of 0..7, or `none`", stdout);
-	} else if (setting->type == TYPE_WORD || setting->type == TYPE_WORDS) {
-		fputs(setting->type == TYPE_WORDS ? "any of " : "", stdout);
-		print_words(setting->words);
-	} else {
-		printf("%s..%s", setting_format(id, setting->lowest).text,
-		       setting_format(id, setting->highest).text);
-		if (setting->words)
-			printf(", `%s`", setting->words);
-	}
-}
+#include "base/value.h"
+#include "fabric/settings/mlx5_names.h"
+#include "fabric/settings/presets.h"
+#include "fabric/settings/setting_table.h"
 
 static void print_settings(bool of_nics)
 {
-	static const char *const levels[] = { "node", "port", "priority", "port" };
+	static const char *const levels[] = { [LEVEL_NODE] = "node", "port", "priority", "port" };
 	static const char *const on_nic[] = {
 		[OWNER_SWITCH] = "no", [OWNER_INHERITED] = "as its leaf"
 	};
@@ -47,16 +21,19 @@ static void print_settings(bool of_nics)
 	printf("|---|---|---|---|%s\n", of_nics ? "" : "---|---|");
 	for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
 		const struct setting *setting = &setting_table[id];
+		struct value_rule rule = setting_rule(id);
+		g_autofree char *choices = value_choices(&rule);
 
 		if ((setting->owner == OWNER_NIC) != of_nics)
 			continue;
 		printf("| `%s%s` | ", setting->name, setting->level == LEVEL_DSCP ? ".N" : "");
-		print_values(id);
-		printf(" | %s | ",
-		       setting->type == TYPE_WORDS ? "the first five" : setting->initial);
+		printf("%s | %s | ", choices,
+		       setting->type == TYPE_WORDS ?
+			       "the first five" :
+			       setting_format(id, setting_default(id, false)).text);
 		if (setting->owner == OWNER_EITHER)
 			printf("%s | %s | ", levels[setting->level],
-			       setting->nic_initial ? setting->nic_initial : "the same default");
+			       setting->on_nic ?: "the same default");
 		else if (!of_nics)
 			printf("%s | %s | ", levels[setting->level], on_nic[setting->owner]);
 		printf("%s |\n", setting->help);

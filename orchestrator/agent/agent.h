@@ -1,18 +1,105 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The executor of docs/protocol.md. */
+/* What the agent's jobs share: the lab that they run in, their life cycle and their events. */
 #ifndef AGENT_AGENT_H
 #define AGENT_AGENT_H
 
+#include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-#include "base/error.h"
+#include "agent/loop.h"
+#include "agent/net/net.h"
+#include "base/strbuf.h"
 
-struct channel;
+struct task;
+struct latencies;
+struct tcp_meters;
+struct verbs;
 
-/*
- * Serves requests until "quit" or the channel's end. It needs /proc, /sys, /dev and the module.
- * Returns 0, or -1 if the channel broke.
- */
-int agent_serve(const struct channel *channel, bool native, struct error *err);
+/* The agent's whole state. */
+struct agent {
+	struct net *net; /* NULL until the lab is built */
+	struct loop *loop;
+	bool native;
+	struct task *tasks; /* those that run, newest first */
+	struct task *ended;
+	json_t *events;	     /* for the next reply that carries events */
+	struct strbuf bytes; /* and its blob */
+	bool wake;	     /* set it to end the current advance at this instant */
+	bool broken;
+	struct error failure; /* why, once broken */
+	struct verbs *verbs;
+	struct latencies *latencies;
+	struct tcp_meters *tcp_meters;
+};
+
+/* One request being served. The handler may add fields to reply and bytes to reply_blob. */
+struct request {
+	json_t *body;
+	const void *blob;
+	size_t blob_length;
+	json_t *reply;
+	struct strbuf *reply_blob;
+};
+
+/* A row of the agent's dispatch table. When serve fails, the reply is the error. */
+struct request_kind {
+	const char *name;
+	int (*serve)(struct agent *agent, struct request *request, struct error *err);
+};
+
+struct task_ops {
+	/* Ends the job at once, without sleeping. It must call task_done() before it returns. */
+	void (*stop)(struct task *task);
+	/* Optional. Posts what the job has held back; called before each reply with events. */
+	void (*flush)(struct task *task);
+	/* Optional. Brings the job's meters up to date before a harvest, changing nothing. */
+	void (*measure)(struct task *task);
+	/* Frees the job. Called after task_done(), once no callback is running. */
+	void (*release)(struct task *task);
+};
+
+/* Embed it in the job's own state. */
+struct task {
+	const struct task_ops *ops;
+	struct agent *agent;
+	struct task *next;
+	struct task **link; /* the pointer that points at it */
+	uint32_t id;
+	bool stopped; /* by request */
+	bool done;
+};
+
+/* Takes the job's number from the request. The job is not yet listed, so failing is still free. */
+int task_init(struct task *task, const struct task_ops *ops, struct agent *agent,
+	      const json_t *body, struct error *err);
+
+/* Lists the job, once nothing in its start can fail. */
+void task_begin(struct task *task);
+
+/* The running job with this number, or NULL. */
+struct task *task_find(struct agent *agent, uint32_t id);
+
+/* Posts an event at the present instant. Takes over fields, an object or NULL. */
+void task_event(struct task *task, const char *name, json_t *fields);
+
+/* The same, with bytes for the reply's blob; "offset" and "length" say where they are. */
+void task_event_bytes(struct task *task, const char *name, json_t *fields, const void *bytes,
+		      size_t length);
+
+/* Posts the "done" event with these fields, wakes the caller and unlists the job. */
+void task_done(struct task *task, json_t *fields);
+
+/* Ends a running job by request. */
+void task_stop(struct task *task);
+
+/* Posts an event that belongs to no job. Takes over fields, an object. */
+void agent_event(struct agent *agent, const char *name, json_t *fields);
+
+/* For a callback that cannot go on: fails the current advance, and all later ones. */
+void agent_break(struct agent *agent, const struct error *err);
+
+/* Releases the jobs that have ended. */
+void agent_reap(struct agent *agent);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,16 +48,16 @@ char *xstrndup(const char *text, size_t length)
 	return or_exit(strndup(text, length));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return or_exit(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
-	va_list args;
-	char *text;
-	int length;
-
-	va_start(args, format);
-	length = vasprintf(&text, format, args);
-	va_end(args);
-	return or_exit(length < 0 ? NULL : text);
+	return FORMATTED(format);
 }
 
 void *array_grow(void *items, size_t count, size_t item_size)

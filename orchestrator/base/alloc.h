@@ -3,6 +3,7 @@
 #ifndef BASE_ALLOC_H
 #define BASE_ALLOC_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -21,6 +22,18 @@ void *xmemdup(const void *memory, size_t size) NEVER_NULL;
 char *xstrdup(const char *text) NEVER_NULL;
 char *xstrndup(const char *text, size_t length) NEVER_NULL;
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
+char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0) NEVER_NULL;
+
+/* In a function whose last parameters are a format and "...": the text that they make, to free. */
+#define FORMATTED(format)                          \
+	({                                         \
+		va_list args_;                     \
+		char *text_;                       \
+		va_start(args_, format);           \
+		text_ = xvasprintf(format, args_); \
+		va_end(args_);                     \
+		text_;                             \
+	})
 
 /* Behind ARRAY_PUSH: makes room for item number count, and zeroes it. */
 void *array_grow(void *items, size_t count, size_t item_size) NEVER_NULL;

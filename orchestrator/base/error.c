@@ -2,111 +2,71 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
+#include <glib.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 
-/* A message that was cut must still be UTF-8, or it could not go into result.json. */
-static void drop_partial_character(char *text, size_t size)
+/* The parts may point into the error itself. */
+static int set_message(struct error *err, const char *first, const char *second)
 {
-	size_t length = strlen(text);
+	g_autofree char *text = xasprintf("%s%s", first, second);
 
-	if (length + 1 < size)
-		return;
-	while (length && ((unsigned char)text[length - 1] & 0xc0) == 0x80)
-		length--;
-	if (length && (unsigned char)text[length - 1] >= 0xc0)
-		length--;
-	text[length] = '\0';
+	g_strlcpy(err->message, text, sizeof(err->message));
+	return -1;
 }
 
-/* The arguments may point into the error itself, so the message is made elsewhere first. */
-static PRINTF_LIKE(3, 0) void compose(struct error *err, const char *before, const char *format,
-				      va_list args, const char *after)
+/* Takes over the text. */
+static int start_error(struct error *err, enum status status, char *text)
 {
-	char text[sizeof(err->message)];
-	size_t length;
-
-	snprintf(text, sizeof(text), "%s", before);
-	length = strlen(text);
-	vsnprintf(text + length, sizeof(text) - length, format, args);
-	length = strlen(text);
-	snprintf(text + length, sizeof(text) - length, "%s", after);
-	drop_partial_character(text, sizeof(text));
-	memcpy(err->message, text, strlen(text) + 1);
-}
-
-static int unlocated(struct error *err, enum status status)
-{
-	err->status = status;
-	err->file[0] = '\0';
-	err->line = 0;
+	*err = (struct error){ .status = status };
+	set_message(err, text, "");
+	free(text);
 	return -1;
 }
 
 int error_input(struct error *err, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	compose(err, "", format, args, "");
-	va_end(args);
-	return unlocated(err, STATUS_BAD_INPUT);
+	return start_error(err, STATUS_BAD_INPUT, FORMATTED(format));
 }
 
 int error_system(struct error *err, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	compose(err, "", format, args, "");
-	va_end(args);
-	return unlocated(err, STATUS_NO_VERDICT);
+	return start_error(err, STATUS_NO_VERDICT, FORMATTED(format));
 }
 
 int error_errno(struct error *err, const char *format, ...)
 {
 	int number = errno;
-	char cause[128];
-	va_list args;
 
-	snprintf(cause, sizeof(cause), ": %s", strerror(number));
-	va_start(args, format);
-	compose(err, "", format, args, cause);
-	va_end(args);
+	start_error(err, STATUS_NO_VERDICT, FORMATTED(format));
+	error_append(err, ": %s", strerror(number));
 	errno = number;
-	return unlocated(err, STATUS_NO_VERDICT);
+	return -1;
+}
+
+int error_prefix(struct error *err, const char *format, ...)
+{
+	g_autofree char *text = FORMATTED(format);
+
+	return set_message(err, text, err->message);
+}
+
+int error_append(struct error *err, const char *format, ...)
+{
+	g_autofree char *text = FORMATTED(format);
+
+	return set_message(err, err->message, text);
 }
 
 int error_locate(struct error *err, const char *file, int line)
 {
 	if (file && !err->file[0]) {
 		snprintf(err->file, sizeof(err->file), "%s", file);
-		drop_partial_character(err->file, sizeof(err->file));
 		err->line = line;
 	}
-	return -1;
-}
-
-int error_prefix(struct error *err, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	compose(err, "", format, args, err->message);
-	va_end(args);
-	return -1;
-}
-
-int error_append(struct error *err, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	compose(err, err->message, format, args, "");
-	va_end(args);
 	return -1;
 }
 

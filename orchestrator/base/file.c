@@ -3,6 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
+#include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,32 +25,35 @@ static int refuse(struct error *err, const char *action, const char *path)
 	return error_append(err, ". Choose another path.");
 }
 
-/* Closes the file either way. */
-static int write_and_close(int fd, const char *bytes, size_t length)
+/* Standard output may be a pipe that another process has made non-blocking. */
+int write_all(int fd, const void *bytes, size_t length)
 {
-	while (length) {
-		ssize_t written = write(fd, bytes, length);
+	for (size_t done = 0; done < length;) {
+		ssize_t written = write(fd, (const char *)bytes + done, length - done);
 
-		if (written < 0 && errno == EINTR)
-			continue;
-		if (written < 0) {
-			int cause = errno;
-
-			close(fd);
-			errno = cause;
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, -1);
+		else if (errno != EINTR)
 			return -1;
-		}
-		bytes += written;
-		length -= (size_t)written;
 	}
-	return close(fd);
+
+	return 0;
+}
+
+int write_and_close(int fd, const void *bytes, size_t length)
+{
+	if (fd < 0)
+		return -1;
+	return write_all(fd, bytes, length) | close(fd);
 }
 
 static int write_beside(const char *path, const void *bytes, size_t length)
 {
 	char *draft = xasprintf("%s.%d.tmp", path, (int)getpid());
 	int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-	int result = fd < 0 || write_and_close(fd, bytes, length) ? -1 : rename(draft, path);
+	int result = write_and_close(fd, bytes, length) ? -1 : rename(draft, path);
 	int cause = errno;
 
 	if (result && fd >= 0)
@@ -67,8 +73,7 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
 	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
 		int fd = open(path, O_WRONLY | O_CLOEXEC);
 
-		result = fd < 0 ? -1 : write_and_close(fd, bytes, length);
-		return result ? refuse(err, "write", path) : 0;
+		return write_and_close(fd, bytes, length) ? refuse(err, "write", path) : 0;
 	}
 	target = realpath(path, NULL);
 	result = write_beside(target ? target : path, bytes, length);
@@ -78,36 +83,9 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
 	return result;
 }
 
-static int make_one_folder(const char *path)
-{
-	struct stat status;
-	int cause;
-
-	if (!mkdir(path, 0777))
-		return 0;
-	cause = errno;
-	if (!stat(path, &status) && S_ISDIR(status.st_mode))
-		return 0;
-	errno = cause == EEXIST ? ENOTDIR : cause;
-	return -1;
-}
-
 int file_make_folder(const char *path, struct error *err)
 {
-	char *part = xstrdup(path);
-	int result = 0;
-
-	for (char *end = part; *end && !result; end++) {
-		if (*end != '/' || end == part)
-			continue;
-		*end = '\0';
-		result = make_one_folder(part);
-		*end = '/';
-	}
-	if (result || make_one_folder(path))
-		result = refuse(err, "make the folder", path);
-	free(part);
-	return result;
+	return g_mkdir_with_parents(path, 0777) ? refuse(err, "make the folder", path) : 0;
 }
 
 const char *path_base(const char *path)
@@ -131,4 +109,15 @@ char *path_join(const char *folder, const char *name)
 	if (name[0] == '/' || !folder || !folder[0] || !strcmp(folder, "."))
 		return xstrdup(name);
 	return xasprintf("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+char *scenario_file(const char *folder, const char *name)
+{
+	char *beside = path_join(folder, name);
+
+	/* A name that came through --set is likely to be in the working folder. */
+	if (!access(beside, F_OK) || access(name, F_OK))
+		return beside;
+	free(beside);
+	return xstrdup(name);
 }

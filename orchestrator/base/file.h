@@ -4,8 +4,15 @@
 #define BASE_FILE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
+
+/* Writes everything, through signals and full pipes. Gives -1 and errno if it cannot. */
+int write_all(int fd, const void *bytes, size_t length);
+
+/* The same, and closes the file either way. A negative fd fails, with errno as it stands. */
+int write_and_close(int fd, const void *bytes, size_t length);
 
 /* Gives path these contents, or leaves it as it was and nothing behind. Fails with status 3. */
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
@@ -21,5 +28,8 @@ char *path_folder(const char *path);
 
 /* name as seen from folder: name itself if absolute, or folder is NULL or ".". Caller frees. */
 char *path_join(const char *folder, const char *name);
+
+/* The path of a file that a scenario in folder (or NULL) names. The caller frees it. */
+char *scenario_file(const char *folder, const char *name);
 
 #endif

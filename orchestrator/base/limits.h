@@ -21,4 +21,7 @@
 #define LIMIT_FLOWS 1000000 /* pairs, or rows of a flow file */
 #define LIMIT_SCRIPT_BYTES (1024 << 20)
 
+/* The verbs MTU is the largest that leaves this much of a device's MTU for headers. */
+#define RXE_HEADER_ROOM 80
+
 #endif

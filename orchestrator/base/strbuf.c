@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/strbuf.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,26 +36,9 @@ void strbuf_putc(struct strbuf *buf, char c)
 
 void strbuf_printf(struct strbuf *buf, const char *format, ...)
 {
-	va_list args;
+	g_autofree char *text = FORMATTED(format);
 
-	va_start(args, format);
-	strbuf_vprintf(buf, format, args);
-	va_end(args);
-}
-
-void strbuf_vprintf(struct strbuf *buf, const char *format, va_list args)
-{
-	va_list again;
-	int length;
-
-	va_copy(again, args);
-	length = vsnprintf(NULL, 0, format, again);
-	va_end(again);
-	if (length < 0)
-		return;
-	reserve(buf, (size_t)length);
-	vsnprintf(buf->data + buf->length, (size_t)length + 1, format, args);
-	buf->length += (size_t)length;
+	strbuf_puts(buf, text);
 }
 
 void strbuf_separate(struct strbuf *buf, const char *separator)

@@ -7,17 +7,20 @@
 #include "base/alloc.h"
 #include "base/limits.h"
 #include "base/quantity.h"
+#include "base/size_cdf.h"
 #include "base/text.h"
 #include "cli/subject.h"
-#include "model/check.h"
-#include "model/import/import.h"
-#include "model/workload.h"
+#include "fabric/check/check.h"
+#include "fabric/import/import.h"
+#include "fabric/place.h"
+#include "fabric/settings/sheet.h"
 
 static int inspect_sizes(const char *path, struct inspection *out, struct error *err)
 {
-	struct size_cdf cdf;
+	struct size_cdf cdf = { 0 };
 
-	if (size_cdf_read(path, &cdf, &out->findings, err))
+	if (import_read(path, CONTENT_SIZES,
+			(struct import){ .notes = &out->findings, .err = err, .sizes = &cdf }))
 		return -1;
 	out->summary = xasprintf("flow sizes up to %s, with a mean of %s",
 				 size_text(cdf.points[cdf.count - 1].bytes).text,
@@ -32,13 +35,18 @@ static int inspect_flows(const char *path, const struct script_options *options,
 {
 	json_t *largest = json_pack("{s:i, s:i}", "leaves", LIMIT_HOSTS / 64, "hosts_per_leaf", 64);
 	struct fabric *fabric = trial_fabric(largest, NULL, options, err);
-	struct flow_list list;
+	struct flow_list list = { 0 };
 	double bytes = 0;
 	int result;
 
 	if (!fabric)
 		fabric = trial_fabric(json_object(), NULL, options, err);
-	result = fabric ? flow_list_read(path, fabric, &list, &out->findings, err) : -1;
+	result = fabric ? import_read(path, CONTENT_FLOWS,
+				      (struct import){ .notes = &out->findings,
+						       .err = err,
+						       .fabric = fabric,
+						       .flows = &list }) :
+			  -1;
 	fabric_free(fabric);
 	if (result)
 		return -1;
@@ -46,7 +54,7 @@ static int inspect_flows(const char *path, const struct script_options *options,
 		bytes += (double)list.rows[i].bytes;
 	out->summary = xasprintf("%zu flow%s, %s in all", list.count, list.count == 1 ? "" : "s",
 				 size_text(bytes).text);
-	flow_list_free(&list);
+	free(list.rows);
 	return 0;
 }
 
@@ -67,7 +75,7 @@ static void inspect_jobs(const char *path, const struct script_plan *plan, struc
 }
 
 /* One switch with as many ports as the file's, all of them like the sample. */
-static json_t *shape_like(const struct sample *sample, size_t ports)
+static json_t *shape_like(const struct port_sample *sample, size_t ports)
 {
 	json_t *shape = json_pack("{s:i, s:i}", "spines", 0, "hosts_per_leaf",
 				  (int)(ports < 2		 ? 2 :
@@ -100,9 +108,9 @@ static void merge_news(struct findings *all, const struct findings *more)
 	}
 }
 
-static int inspect_sample(const char *path, const struct sheet *sheet, const struct sample *sample,
-			  const struct script_options *options, struct findings *out,
-			  struct error *err)
+static int inspect_sample(const char *path, const struct sheet *sheet,
+			  const struct port_sample *sample, const struct script_options *options,
+			  struct findings *out, struct error *err)
 {
 	char *name = xasprintf("%s%s%s", path, *sample->port ? "@" : "", sample->port);
 	struct fabric *fabric =
@@ -136,7 +144,7 @@ static int inspect_samples(const char *path, const struct script_options *option
 	return result;
 }
 
-static int inspect_fabric(const char *path, enum import_format format,
+static int inspect_fabric(const char *path, enum content content,
 			  const struct script_options *options, struct inspection *out,
 			  struct error *err)
 {
@@ -146,13 +154,13 @@ static int inspect_fabric(const char *path, enum import_format format,
 	if (subject_open(&subject, path, options, err))
 		return -1;
 	findings_merge(&out->findings, &subject.fabric->notes);
-	if (format == FORMAT_SONIC || format == FORMAT_PG_LOOKUP)
+	if (!is_scenario(path) && content == CONTENT_SETTINGS)
 		result = inspect_samples(path, options, out, err);
 	if (!result && !out->summary) {
 		char *shape = fabric_summary(subject.fabric);
 
 		out->summary = xasprintf(
-			"%s%s", is_scenario(path) || format == FORMAT_TOPOLOGY ? "" : "tried on ",
+			"%s%s", is_scenario(path) || content == CONTENT_TOPOLOGY ? "" : "tried on ",
 			shape);
 		free(shape);
 		fabric_check(subject.fabric, &out->findings);
@@ -165,16 +173,16 @@ static int inspect_fabric(const char *path, enum import_format format,
 int inspect(const char *path, const struct script_options *options, struct inspection *out,
 	    struct error *err)
 {
-	enum import_format format = FORMAT_PLAIN;
+	enum content content = CONTENT_SETTINGS;
 
 	*out = (struct inspection){ 0 };
-	if (!is_scenario(path) && import_format_of_file(path, &format, err))
+	if (!is_scenario(path) && import_content_of(path, &content, err))
 		return -1;
-	if (format == FORMAT_SIZES)
+	if (content == CONTENT_SIZES)
 		return inspect_sizes(path, out, err);
-	if (format == FORMAT_FLOWS)
+	if (content == CONTENT_FLOWS)
 		return inspect_flows(path, options, out, err);
-	return inspect_fabric(path, format, options, out, err);
+	return inspect_fabric(path, content, options, out, err);
 }
 
 void inspection_free(struct inspection *inspection)

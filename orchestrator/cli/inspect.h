@@ -3,7 +3,7 @@
 #ifndef CLI_INSPECT_H
 #define CLI_INSPECT_H
 
-#include "model/findings.h"
+#include "fabric/findings.h"
 #include "script/script.h"
 
 struct inspection {

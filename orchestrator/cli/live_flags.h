@@ -3,8 +3,8 @@
 #ifndef CLI_LIVE_FLAGS_H
 #define CLI_LIVE_FLAGS_H
 
-#include "cli/commands.h"
-#include "live/client.h"
+#include <jansson.h>
+#include <stdio.h>
 
 #define FLAG_LAB                                                                         \
 	{                                                                                \

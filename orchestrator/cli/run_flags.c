@@ -4,13 +4,11 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "base/quantity.h"
 #include "report/table.h"
 
 /* Seeds stay exact in every reader of JSON. */

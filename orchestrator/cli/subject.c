@@ -2,8 +2,9 @@
 #include "cli/subject.h"
 
 #include "base/text.h"
-#include "model/build.h"
-#include "model/import/import.h"
+#include "fabric/build.h"
+#include "fabric/import/import.h"
+#include "fabric/overrides.h"
 
 bool is_scenario(const char *path)
 {
@@ -53,7 +54,7 @@ static struct fabric *fabric_for_settings(const char *path, const struct script_
 int subject_open(struct subject *subject, const char *path, const struct script_options *options,
 		 struct error *err)
 {
-	enum import_format format;
+	enum content content;
 
 	*subject = (struct subject){ 0 };
 	if (is_scenario(path)) {
@@ -62,9 +63,9 @@ int subject_open(struct subject *subject, const char *path, const struct script_
 		subject->fabric = subject->plan.fabric;
 		return 0;
 	}
-	if (import_format_of_file(path, &format, err))
+	if (import_content_of(path, &content, err))
 		return -1;
-	if (format == FORMAT_TOPOLOGY)
+	if (content == CONTENT_TOPOLOGY)
 		subject->fabric =
 			trial_fabric(json_pack("{s:o}", "topology", json_string_nocheck(path)),
 				     NULL, options, err);

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "model/fabric.h"
+#include "fabric/fabric.h"
 #include "script/script.h"
 
 struct subject {

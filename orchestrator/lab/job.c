@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a job, whatever its kind: checked, queued, started, perhaps repeated, ended. */
+#include "lab/job.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/loop.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "lab/state.h"
 #include "observe/publish.h"
+#include "result/result.h"
 
 static const struct job_type *type_at(size_t index)
 {

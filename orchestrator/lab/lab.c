@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/native.h"
+#include "agent/loop.h"
 #include "base/alloc.h"
 #include "base/file.h"
-#include "lab/state.h"
-#include "model/build.h"
+#include "fabric/build.h"
+#include "lab/job.h"
 #include "observe/publish.h"
+#include "result/draft.h"
+#include "result/result.h"
 
 static uint64_t native_scale(const struct fabric *fabric)
 {
@@ -115,15 +117,15 @@ static void announce_set(struct lab *lab, const struct place *place, json_t *set
 int lab_set(struct lab *lab, const char *where, json_t *settings, const char *file, int line,
 	    struct error *error)
 {
-	struct call_site site = { file, line, NULL };
+	struct call_site caller = { file, line, NULL };
 	struct place place;
 	char *folder;
 	int status;
 
 	if (place_parse(lab->fabric, where, &place, error))
 		return -1;
-	site.folder = folder = file ? path_folder(file) : NULL;
-	status = fabric_set(lab->fabric, &place, settings, &site, error);
+	caller.folder = folder = file ? path_folder(file) : NULL;
+	status = fabric_set(lab->fabric, &place, settings, &caller, error);
 	if (!status)
 		announce_set(lab, &place, settings);
 	place_free(&place);

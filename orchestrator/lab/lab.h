@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "observe/history.h"
 #include "observe/measure.h"
 
 struct fabric;

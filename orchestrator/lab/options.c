@@ -2,7 +2,9 @@
 #include "lab/options.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,22 +12,15 @@
 #include "base/strbuf.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "uapi/roce_params.h"
 
 #define LONGEST_FILE_NAME 200
 
 bool options_fail(struct options *options, const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list args;
+	g_autofree char *text = FORMATTED(format);
 
-	if (options->failed)
-		return false;
-	va_start(args, format);
-	strbuf_vprintf(&text, format, args);
-	va_end(args);
-	error_input(options->error, "%s", text.data);
-	strbuf_free(&text);
+	if (!options->failed)
+		error_input(options->error, "%s", text);
 	options->failed = true;
 	return false;
 }

@@ -9,7 +9,7 @@
 #include <jansson.h>
 
 #include "base/quantity.h"
-#include "model/place.h"
+#include "fabric/place.h"
 
 /* No time in a scenario is longer than this: 100 days. */
 #define LONGEST_NS (100ULL * 24 * 3600 * 1000 * 1000 * 1000)

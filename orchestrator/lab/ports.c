@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keeps the agent's ports, netems and routes in step with the settings and the faults. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/native.h"
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "lab/state.h"
-#include "model/settings.h"
+#include "fabric/settings/settings.h"
+#include "lab/job.h"
 #include "observe/publish.h"
 
 /* Time series of a large fabric are coarser, so that all of them fit in about this many buckets. */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lab's clock: waits, and knowing when one can no longer end. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "lab/state.h"
-#include "model/settings.h"
+#include "agent/loop.h"
+#include "lab/job.h"
 #include "observe/describe.h"
 #include "observe/publish.h"
+#include "result/result.h"
 
 #define LEAST_PATIENCE_NS 1000000000ULL
 

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "live/link.h"
+#include "base/strbuf.h"
 #include "live/registry.h"
 
 /* What a request takes from this process while it runs. */

@@ -2,12 +2,14 @@
 #include "live/editor.h"
 
 #include <dlfcn.h>
+#include <locale.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <locale.h>
 
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/file.h"
 
 #define HISTORY_LINES 1000

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lab/lab.h"
+
 /* Starts as { 0 }. All times are in nanoseconds. */
 struct pacer {
 	uint64_t horizon;    /* the lab time that the wall clock has paid for */

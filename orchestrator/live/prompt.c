@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "live/prompt.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,8 +9,10 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "live/client.h"
 #include "live/editor.h"
+#include "live/link.h"
 
 static const struct lab_name *completing_lab;
 

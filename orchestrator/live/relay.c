@@ -2,10 +2,8 @@
 /* Carries a program's streams between the agent and the command that started it. */
 #include <sys/ioctl.h>
 
+#include "base/doc.h"
 #include "live/server.h"
-#include "model/place.h"
-#include "result/doc.h"
-#include "wire/channel.h"
 
 /* Sends a request about the peer's program. Returns how much input it has yet to take. */
 static size_t tell(struct server *server, struct peer *peer, json_t *request, const void *blob,

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a lab's daemon does for each kind of request. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "live/server.h"
 #include "live/show.h"
-#include "model/fabric.h"
-#include "result/doc.h"
-#include "script/script.h"
 
 static void answer_json(struct peer *peer, json_t *answer)
 {

@@ -5,11 +5,13 @@
 
 #include <jansson.h>
 #include <signal.h>
+#include <stdio.h>
 
-#include "lab/lab.h"
+#include "lab/job.h"
 #include "live/link.h"
 #include "live/pacer.h"
 #include "live/registry.h"
+#include "script/script.h"
 
 /* A command that is connected. */
 struct peer {

@@ -2,16 +2,14 @@
 #include "live/show.h"
 
 #include <arpa/inet.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "live/table.h"
-#include "model/place.h"
-#include "result/doc.h"
-#include "uapi/roce_counters.h"
-#include "wire/channel.h"
 
 /* A port as the kernel has it now. */
 struct port_state {
@@ -94,6 +92,7 @@ static void pfc_rows(json_t *rows, const struct port_state *state)
 		PFC_COLUMN(way, 4), PFC_COLUMN(way, 5), PFC_COLUMN(way, 6), PFC_COLUMN(way, 7)
 
 static const struct column pfc_rx_columns[] = { { "Port Rx", "port" }, PFC_COLUMNS("rx"), { 0 } };
+
 static const struct column pfc_tx_columns[] = { { "Port Tx", "port" }, PFC_COLUMNS("tx"), { 0 } };
 
 /* LAST is the part of each count since the latest storm began. */

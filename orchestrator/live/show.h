@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "lab/lab.h"
+#include "lab/job.h"
 
 /*
  * Finds the view that the first one or two of these words name, and says how many it took.

@@ -14,13 +14,7 @@
 
 void diagnosis_add(struct diagnosis *out, const char *format, ...)
 {
-	struct strbuf line = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	strbuf_vprintf(&line, format, args);
-	va_end(args);
-	*ARRAY_PUSH(out->lines, out->line_count) = strbuf_take(&line);
+	*ARRAY_PUSH(out->lines, out->line_count) = FORMATTED(format);
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What fails a run although no expectation asked about it. */
+#include <glib.h>
 #include <inttypes.h>
 
+#include "base/alloc.h"
 #include "observe/describe.h"
 #include "observe/publish.h"
 
@@ -10,23 +12,18 @@
 void publish_failure(const struct history *history, struct result *result, const char *kind,
 		     int line, struct diagnosis *diagnosis, const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list args;
+	g_autofree char *text = FORMATTED(format);
 
-	va_start(args, format);
-	strbuf_vprintf(&text, format, args);
-	va_end(args);
 	if (result)
 		result_add_failure(result,
 				   &(struct result_failure){
 					   .kind = kind,
-					   .text = text.data,
+					   .text = text,
 					   .line = line,
 					   .lab = history->lab,
 					   .diagnosis = { (const char *const *)diagnosis->lines,
 							  diagnosis->line_count },
 				   });
-	strbuf_free(&text);
 	diagnosis_free(diagnosis);
 }
 

@@ -8,8 +8,7 @@
 
 #include <jansson.h>
 
-#include "base/error.h"
-#include "model/fabric.h"
+#include "fabric/fabric.h"
 #include "observe/job_record.h"
 #include "observe/spread.h"
 #include "uapi/roce_netlink.h"

@@ -29,7 +29,7 @@ enum job_state {
 };
 
 /* A finished transfer of a flow, or a finished round of a collective. */
-struct transfer {
+struct transfer_record {
 	uint64_t start_ns;
 	uint64_t end_ns;
 	uint64_t bytes;
@@ -59,7 +59,7 @@ struct job_record {
 	/* Traffic. */
 	uint32_t first_meter;
 	uint32_t meter_count;
-	struct transfer *transfers;
+	struct transfer_record *transfers;
 	size_t transfer_count;
 	uint64_t unfinished; /* transfers of a distribution that its end cut off */
 	struct mishap *mishaps;

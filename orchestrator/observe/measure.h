@@ -4,11 +4,9 @@
 #define OBSERVE_MEASURE_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
 #include "base/quantity.h"
 
 struct history;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "model/check.h"
-#include "model/settings.h"
+#include "fabric/check/check.h"
+#include "fabric/settings/settings.h"
 #include "observe/publish.h"
 
 static uint64_t total(const struct history *history, uint32_t port, uint32_t prio,

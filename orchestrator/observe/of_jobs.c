@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The measurements of how jobs ran and ended. */
-#include <string.h>
-
-#include "base/alloc.h"
 #include "observe/reading.h"
 
 static bool has_ended(const struct reading *reading, const struct job_record *job)
@@ -30,7 +27,7 @@ static void push_transfer_times(struct reading *reading, const struct job_record
 	if (job->mishap_count)
 		reading_lacks(reading, "a transfer of the %s failed", job->label);
 	for (size_t i = 0; i < job->transfer_count; i++) {
-		const struct transfer *transfer = &job->transfers[i];
+		const struct transfer_record *transfer = &job->transfers[i];
 
 		if (reading_has_epoch(reading, transfer->epoch))
 			reading_push(reading, (double)(transfer->end_ns - transfer->start_ns));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The measurements of places. */
-#include "model/settings.h"
+#include "fabric/settings/settings.h"
 #include "observe/reading.h"
 
 static uint64_t count_at(const struct reading *reading, uint32_t port, int first, int last)

@@ -179,7 +179,7 @@ static void push_busbw(struct reading *reading, const struct job_record *job)
 	double total_ns = 0, rounds = 0;
 
 	for (size_t i = 0; i < job->transfer_count; i++) {
-		const struct transfer *round = &job->transfers[i];
+		const struct transfer_record *round = &job->transfers[i];
 		double ns = (double)(round->end_ns - round->start_ns);
 
 		if (!reading_has_epoch(reading, round->epoch) || ns == 0)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "observe/publish.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "model/settings.h"
+#include "fabric/settings/settings.h"
 
 static const char *role_of(const struct node *node)
 {
@@ -55,16 +56,10 @@ void publish_fabric(const struct fabric *fabric, struct result *result)
 void publish_event(struct result *result, uint64_t at_ns, const char *kind, const char *place,
 		   const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list args;
+	g_autofree char *text = FORMATTED(format);
 
-	if (!result)
-		return;
-	va_start(args, format);
-	strbuf_vprintf(&text, format, args);
-	va_end(args);
-	result_add_event(result, &(struct result_event){ at_ns, kind, place, text.data });
-	strbuf_free(&text);
+	if (result)
+		result_add_event(result, &(struct result_event){ at_ns, kind, place, text });
 }
 
 static void publish_kernel_event(const struct history *history, const struct roce_rec_event *event,

@@ -5,7 +5,7 @@
 
 #include "observe/history.h"
 #include "observe/measure.h"
-#include "result/result.h"
+#include "result/draft.h"
 
 /* The fabric's nodes, cables and settings as they are now. */
 void publish_fabric(const struct fabric *fabric, struct result *result);

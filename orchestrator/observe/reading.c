@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/suggest.h"
-#include "model/settings.h"
+#include "fabric/settings/settings.h"
 
 static bool word_is(const char *word, size_t length, const char *name)
 {
@@ -160,15 +160,8 @@ void reading_push(struct reading *reading, double value)
 
 int reading_lacks(struct reading *reading, const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list args;
-
-	if (reading->lack)
-		return 0;
-	va_start(args, format);
-	strbuf_vprintf(&text, format, args);
-	va_end(args);
-	reading->lack = strbuf_take(&text);
+	if (!reading->lack)
+		reading->lack = FORMATTED(format);
 	return 0;
 }
 

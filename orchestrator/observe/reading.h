@@ -3,7 +3,7 @@
 #ifndef OBSERVE_READING_H
 #define OBSERVE_READING_H
 
-#include "model/place.h"
+#include "fabric/place.h"
 #include "observe/history.h"
 #include "observe/measure.h"
 

@@ -3,7 +3,6 @@
 #ifndef OBSERVE_SPREAD_H
 #define OBSERVE_SPREAD_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -8,17 +8,17 @@
 
 #define ELEMENT_BYTES 4
 
-struct column {
+struct table_heading {
 	const char *name;
 	const char *unit;
 };
 
-static const struct column completion_columns[] = {
+static const struct table_heading completion_columns[] = {
 	{ "size up to", "B" }, { "flows", "count" }, { "mean", "ns" },
 	{ "p50", "ns" },       { "p99", "ns" },	     { "max", "ns" },
 };
 
-static const struct column collective_columns[] = {
+static const struct table_heading collective_columns[] = {
 	{ "op", "text" },    { "size", "B" },	    { "count", "count" }, { "type", "text" },
 	{ "redop", "text" }, { "root", "count" },   { "time", "ns" },	  { "algbw", "bps" },
 	{ "busbw", "bps" },  { "#wrong", "count" },
@@ -31,7 +31,7 @@ static void gather_times(struct reading *reading, uint64_t least, uint64_t most)
 		const struct job_record *job = reading->jobs[i];
 
 		for (size_t n = 0; n < job->transfer_count; n++) {
-			const struct transfer *transfer = &job->transfers[n];
+			const struct transfer_record *transfer = &job->transfers[n];
 
 			if (reading_has_epoch(reading, transfer->epoch) &&
 			    transfer->bytes > least && transfer->bytes <= most)
@@ -101,9 +101,9 @@ static void add_collective_rows(struct reading *reading, json_t *rows)
 	}
 }
 
-static const struct table {
+static const struct table_kind {
 	struct measure measure;
-	const struct column *columns;
+	const struct table_heading *columns;
 	size_t column_count;
 	void (*add_rows)(struct reading *reading, json_t *rows);
 } tables[] = {
@@ -121,7 +121,7 @@ static const struct table {
 	  add_collective_rows },
 };
 
-static json_t *title_of(const struct table *table, const struct reading *reading)
+static json_t *title_of(const struct table_kind *table, const struct reading *reading)
 {
 	unsigned long long unfinished = 0;
 
@@ -132,7 +132,7 @@ static json_t *title_of(const struct table *table, const struct reading *reading
 	return json_sprintf("%s, without %llu unfinished", table->measure.info.help, unfinished);
 }
 
-static json_t *fill_table(const struct table *table, struct reading *reading)
+static json_t *fill_table(const struct table_kind *table, struct reading *reading)
 {
 	json_t *columns = json_array(), *rows = json_array();
 

@@ -47,20 +47,6 @@ uint64_t track_growth(const struct track *track, const struct window *window)
 	return track_at(track, window->last) - track_at(track, window->after);
 }
 
-uint64_t track_peak(const struct track *track, const struct window *window)
-{
-	size_t end = points_until(track, window->last);
-	uint64_t peak;
-
-	if (window->last == window->after)
-		return 0;
-	peak = track_at(track, window->after + 1);
-	for (size_t i = points_until(track, window->after + 1); i < end; i++)
-		if (track->points[i].value > peak)
-			peak = track->points[i].value;
-	return peak;
-}
-
 void track_free(struct track *track)
 {
 	free(track->points);

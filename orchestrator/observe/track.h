@@ -38,9 +38,6 @@ uint64_t track_now(const struct track *track);
 /* How much the value grew in a window. */
 uint64_t track_growth(const struct track *track, const struct window *window);
 
-/* The greatest value with which an epoch of the window ended; 0 if it has none. */
-uint64_t track_peak(const struct track *track, const struct window *window);
-
 void track_free(struct track *track);
 
 #endif

@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
+#include "live/server.h"
 #include "report/escape.h"
-#include "report/text.h"
-#include "report/value.h"
+#include "report/run_text.h"
+#include "report/value_text.h"
 
 struct test_case {
 	const char *name;

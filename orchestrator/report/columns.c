@@ -43,36 +43,28 @@ void columns_row(struct columns *columns)
 	(void)ARRAY_PUSH(columns->rows, columns->row_count);
 }
 
-static PRINTF_LIKE(2, 0) void print_line(struct strbuf *out, const char *format, va_list args)
+/* Takes over the text. */
+static void print_line(struct strbuf *out, char *text)
 {
-	struct strbuf raw = { 0 };
-
-	strbuf_vprintf(&raw, format, args);
-	escape_line(out, strbuf_text(&raw));
-	strbuf_free(&raw);
+	escape_line(out, text);
+	free(text);
 }
 
 void columns_cell(struct columns *columns, const char *format, ...)
 {
 	struct columns_row *row = &columns->rows[columns->row_count - 1];
 	struct strbuf cell = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	print_line(&cell, format, args);
-	va_end(args);
+	print_line(&cell, FORMATTED(format));
 	*ARRAY_PUSH(row->cells, row->count) = strbuf_take(&cell);
 }
 
 void columns_below(struct columns *columns, const char *format, ...)
 {
 	struct strbuf *below = &columns->rows[columns->row_count - 1].below;
-	va_list args;
 
 	strbuf_printf(below, "%*s", columns->indent + BELOW_INDENT, "");
-	va_start(args, format);
-	print_line(below, format, args);
-	va_end(args);
+	print_line(below, FORMATTED(format));
 	strbuf_putc(below, '\n');
 }
 

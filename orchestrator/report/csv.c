@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "report/escape.h"
 #include "report/table.h"
 #include "result/curve.h"
@@ -71,7 +72,7 @@ static void print_series(struct strbuf *out, size_t lab, const char *kind, const
 						      doc_number(series, "priority"));
 	const json_t *value;
 
-	for (enum channel channel = 0; channel < CHANNELS; channel++) {
+	for (enum roce_channel channel = 0; channel < CHANNELS; channel++) {
 		doc_for_each(value, series, channel_name(channel)) {
 			strbuf_printf(out, "%zu,%s,", lab, kind);
 			print_field(out, name);

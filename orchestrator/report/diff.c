@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/diff.h"
 
+#include <glib.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "report/change.h"
 #include "report/escape.h"
+#include "report/run_text.h"
 #include "report/table.h"
-#include "report/text.h"
-#include "report/value.h"
+#include "report/value_text.h"
 
 #define INDENT 2
 #define SHOWN_SETTINGS 20
@@ -39,11 +42,9 @@ static PRINTF_LIKE(3, 4) void print_line(struct diff *diff, const char *markdown
 					 const char *format, ...)
 {
 	struct strbuf line = { 0 };
-	va_list args;
+	g_autofree char *text = FORMATTED(format);
 
-	va_start(args, format);
-	strbuf_vprintf(&line, format, args);
-	va_end(args);
+	strbuf_puts(&line, text);
 	if (diff->style.markdown) {
 		strbuf_puts(diff->out, markdown_mark);
 		escape_markdown(diff->out, strbuf_text(&line));

@@ -2,9 +2,9 @@
 #include "report/escape.h"
 
 #include <ctype.h>
+#include <glib.h>
+#include <stdbool.h>
 #include <string.h>
-
-#include "result/doc.h"
 
 void escape_shell(struct strbuf *out, const char *text)
 {
@@ -46,9 +46,9 @@ void escape_line(struct strbuf *out, const char *text)
 
 void escape_markup(struct strbuf *out, const char *text)
 {
-	json_t *valid = doc_new_text(text);
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
 
-	for (text = json_string_value(valid); *text; text++) {
+	for (text = valid; *text; text++) {
 		/* XML has no U+FFFE and no U+FFFF. */
 		if (!strncmp(text, "\xef\xbf\xbe", 3) || !strncmp(text, "\xef\xbf\xbf", 3))
 			text += 2;
@@ -65,7 +65,6 @@ void escape_markup(struct strbuf *out, const char *text)
 		else
 			put_visible(out, *text);
 	}
-	json_decref(valid);
 }
 
 void escape_csv(struct strbuf *out, const char *text)

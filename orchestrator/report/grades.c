@@ -3,9 +3,10 @@
 
 #include <math.h>
 
+#include "base/doc.h"
 #include "report/escape.h"
+#include "report/run_text.h"
 #include "report/table.h"
-#include "report/text.h"
 
 struct grade {
 	const struct run *run;

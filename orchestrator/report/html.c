@@ -2,10 +2,12 @@
 /* The top of a run's page, which reads without JavaScript. web/run.js draws the rest. */
 #include "report/html.h"
 
+#include "base/doc.h"
+#include "base/quantity.h"
 #include "report/escape.h"
 #include "report/page.h"
-#include "report/text.h"
-#include "report/value.h"
+#include "report/run_text.h"
+#include "report/value_text.h"
 
 static void print_location(struct strbuf *out, const json_t *result, const json_t *entry)
 {

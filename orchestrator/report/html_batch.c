@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "report/escape.h"
+#include "base/doc.h"
 #include "report/html.h"
 #include "report/lowest.h"
 #include "report/page.h"
+#include "report/run_text.h"
 #include "report/suite_text.h"
-#include "report/text.h"
-#include "report/value.h"
+#include "report/value_text.h"
 
 static void print_url_path(struct strbuf *out, const char *path)
 {

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/doc.h"
 #include "report/escape.h"
 
 struct bracket lowest_bracket(const struct runs *runs, size_t point, const char *name)

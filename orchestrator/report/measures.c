@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 
 struct aligner {
 	struct measures measures;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/doc.h"
 #include "report/escape.h"
 
 #define EMBED(name, path)                \

@@ -3,7 +3,10 @@
 #ifndef REPORT_PAGE_H
 #define REPORT_PAGE_H
 
-#include "result/doc.h"
+#include <jansson.h>
+
+#include "base/strbuf.h"
+#include "result/verdict.h"
 
 enum page_kind {
 	PAGE_RUN,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "base/quantity.h"
 #include "report/escape.h"
 

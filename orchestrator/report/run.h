@@ -3,7 +3,10 @@
 #ifndef REPORT_RUN_H
 #define REPORT_RUN_H
 
-#include "result/doc.h"
+#include <jansson.h>
+
+#include "base/strbuf.h"
+#include "result/verdict.h"
 #include "script/script.h"
 
 #define RESULT_FILE "result.json"

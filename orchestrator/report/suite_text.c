@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "report/escape.h"
 #include "report/measures.h"
-#include "report/text.h"
-#include "report/value.h"
+#include "report/run_text.h"
+#include "report/value_text.h"
 
 #define INDENT 2
 

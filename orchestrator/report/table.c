@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "report/escape.h"
-#include "report/text.h"
-#include "report/value.h"
+#include "base/doc.h"
+#include "base/quantity.h"
+#include "report/run_text.h"
+#include "report/value_text.h"
 
 #define INDENT 2
 /* Past this many characters of measures' names, the head has numbers and a key follows. */

@@ -26,12 +26,12 @@ static const struct {
 	[CHANNEL_CNPS] = { "cnps", "count", METER_WORD(cnps), 0 },
 };
 
-const char *channel_name(enum channel channel)
+const char *channel_name(enum roce_channel channel)
 {
 	return channels[channel].name;
 }
 
-const char *channel_unit(enum channel channel)
+const char *channel_unit(enum roce_channel channel)
 {
 	return channels[channel].unit;
 }
@@ -52,13 +52,14 @@ static double step_length(const struct grid *grid, size_t index)
 						  grid->end_ns - index * grid->step_ns);
 }
 
-static bool has_channel(const struct samples *samples, enum channel channel)
+static bool has_channel(const struct samples *samples, enum roce_channel channel)
 {
 	return samples->of_flow == (channel >= CHANNEL_GOODPUT);
 }
 
 /* Folds one of the kernel's buckets into a value. */
-static double fold(double value, const struct samples *samples, size_t index, enum channel channel)
+static double fold(double value, const struct samples *samples, size_t index,
+		   enum roce_channel channel)
 {
 	size_t size = samples->of_flow ? sizeof(struct roce_meter_sample) :
 					 sizeof(struct roce_queue_sample);
@@ -70,7 +71,7 @@ static double fold(double value, const struct samples *samples, size_t index, en
 	return value + sample;
 }
 
-void curve_init(struct curve *curve, struct grid grid, enum channel channel)
+void curve_init(struct curve *curve, struct grid grid, enum roce_channel channel)
 {
 	curve->grid = grid;
 	curve->channel = channel;
@@ -79,7 +80,7 @@ void curve_init(struct curve *curve, struct grid grid, enum channel channel)
 
 void curve_add(struct curve *curve, const struct samples *samples)
 {
-	enum channel channel = curve->channel;
+	enum roce_channel channel = curve->channel;
 	size_t per_step = curve->grid.step_ns >> samples->shift;
 	size_t next = 0;
 
@@ -109,7 +110,7 @@ double curve_peak(const struct curve *curve)
 	return peak;
 }
 
-double samples_total(const struct samples *samples, enum channel channel)
+double samples_total(const struct samples *samples, enum roce_channel channel)
 {
 	double total = 0;
 

@@ -9,7 +9,7 @@
 
 #define CURVE_POINTS 512
 
-enum channel {
+enum roce_channel {
 	CHANNEL_QUEUE,
 	CHANNEL_RATE,
 	CHANNEL_PAUSED,
@@ -22,8 +22,8 @@ enum channel {
 };
 
 /* As result.json spells them. */
-const char *channel_name(enum channel channel);
-const char *channel_unit(enum channel channel);
+const char *channel_name(enum roce_channel channel);
+const char *channel_unit(enum roce_channel channel);
 
 /* The kernel's samples of one queue or one flow. */
 struct samples {
@@ -46,11 +46,11 @@ struct grid grid_make(uint64_t end_ns, unsigned int shift, size_t points);
 /* One channel of one or more objects, in the channel's unit. */
 struct curve {
 	struct grid grid;
-	enum channel channel;
+	enum roce_channel channel;
 	double values[CURVE_POINTS];
 };
 
-void curve_init(struct curve *curve, struct grid grid, enum channel channel);
+void curve_init(struct curve *curve, struct grid grid, enum roce_channel channel);
 
 /*
  * Brings in one more object, whose buckets must divide the step. Queues and pauses keep the
@@ -61,6 +61,6 @@ void curve_add(struct curve *curve, const struct samples *samples);
 double curve_peak(const struct curve *curve);
 
 /* One object's peak queue, or its sum of any other channel as the kernel counts it. */
-double samples_total(const struct samples *samples, enum channel channel);
+double samples_total(const struct samples *samples, enum roce_channel channel);
 
 #endif

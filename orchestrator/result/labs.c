@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "result/private.h"
+#include "base/doc.h"
+#include "result/draft.h"
 
 #define EVENTS_OF_A_KIND 500
 

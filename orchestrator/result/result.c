@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The part of a result that comes from the script, and the verdict. */
+#include "result/result.h"
+
+#include <glib.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "base/file.h"
-#include "base/strbuf.h"
-#include "result/private.h"
+#include "result/draft.h"
+#include "result/verdict.h"
 
 #define LONGEST_TEXT 65536
 
@@ -197,16 +202,9 @@ void result_add_failure(struct result *result, const struct result_failure *fail
 
 void result_add_note(struct result *result, const char *format, ...)
 {
-	struct strbuf text = { 0 };
+	g_autofree char *text = FORMATTED(format);
+	json_t *note = doc_new_text(text);
 	const json_t *earlier;
-	json_t *note;
-	va_list args;
-
-	va_start(args, format);
-	strbuf_vprintf(&text, format, args);
-	va_end(args);
-	note = doc_new_text(text.data);
-	strbuf_free(&text);
 
 	doc_for_each(earlier, result->doc, "notes") {
 		if (json_equal(earlier, note)) {

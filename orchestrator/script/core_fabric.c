@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "lab/lab.h"
-#include "model/build.h"
-#include "model/settings.h"
-#include "result/result.h"
+#include "base/value.h"
+#include "fabric/build.h"
+#include "fabric/settings/setting_table.h"
+#include "fabric/settings/settings.h"
 #include "script/engine.h"
 
 /* Every lab's history is kept to the end of the run. */
@@ -15,14 +15,14 @@
 static struct fabric *build(lua_State *L, struct error *err)
 {
 	json_t *tables = check_json(L, 1);
-	struct call_site site = { 0 };
-	const struct script_file *file = engine_where(L, &site.line);
+	struct call_site caller = { 0 };
+	const struct script_file *file = engine_where(L, &caller.line);
 	char *folder = file ? path_folder(file->path) : NULL;
 	struct fabric *fabric;
 
-	site.file = file ? file->path : NULL;
-	site.folder = folder;
-	fabric = fabric_build(tables, &site, engine_of(L)->overrides, err);
+	caller.file = file ? file->path : NULL;
+	caller.folder = folder;
+	fabric = fabric_build(tables, &caller, engine_of(L)->overrides, err);
 	json_decref(tables);
 	free(folder);
 	return fabric;
@@ -108,8 +108,9 @@ static int push_setting(lua_State *L, enum setting_id id, double value)
 	const struct setting *row = &setting_table[id];
 	bool numeric = row->type <= TYPE_FACTOR;
 
-	if (numeric && (value >= row->lowest || !row->words))
-		return push_quantity(L, (struct quantity){ value, setting_dimension(id) });
+	if (numeric && (value >= setting_rule(id).lowest || !row->words))
+		return push_quantity(
+			L, (struct quantity){ value, value_dimension(setting_table[id].type) });
 	lua_pushstring(L, numeric ? row->words : setting_format(id, value).text);
 	return 1;
 }

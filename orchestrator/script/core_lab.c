@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Primitives of the running lab: its settings, its jobs and its clock. */
-#include <string.h>
+#include <strings.h>
 
 #include "base/alloc.h"
-#include "lab/lab.h"
 #include "script/engine.h"
 
 static void show_progress(void *context, const struct lab_progress *progress)

@@ -3,7 +3,6 @@
  * Primitives of measurements. A query is a table with the fields of struct query, the number of
  * its lab, and "from" and "to" if it has a span.
  */
-#include "lab/lab.h"
 #include "script/engine.h"
 
 /* What a measurement counts for against the limit on a script that never waits. */

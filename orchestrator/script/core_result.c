@@ -4,7 +4,6 @@
  * table { number, dimension }.
  */
 #include "base/file.h"
-#include "result/result.h"
 #include "script/engine.h"
 
 /* What an entry counts for against the limit on a script that never waits. */

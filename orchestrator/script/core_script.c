@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Primitives about the script itself: its files, its errors and its output. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/suggest.h"
-#include "base/text.h"
+#include "base/text_file.h"
 #include "script/engine.h"
 
 /* Lua cuts a chunk's name at LUA_IDSIZE; this leaves room for a number after it. */

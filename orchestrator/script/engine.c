@@ -6,8 +6,6 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "lab/lab.h"
-#include "model/overrides.h"
 
 /* The stack of the main thread, which only ever holds these between calls. */
 enum {

@@ -12,9 +12,11 @@
 #include <jansson.h>
 #include <lauxlib.h>
 #include <lua.h>
+#include <stdio.h>
 
-#include "base/error.h"
-#include "base/quantity.h"
+#include "fabric/overrides.h"
+#include "lab/job.h"
+#include "result/draft.h"
 #include "script/script.h"
 
 enum engine_halt {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The scenario verbs at a prompt. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"

@@ -5,13 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/doc.h"
 #include "base/file.h"
 #include "report/columns.h"
 #include "report/escape.h"
 #include "report/html.h"
 #include "report/lowest.h"
 #include "report/suite_text.h"
-#include "report/value.h"
+#include "report/table.h"
+#include "report/value_text.h"
 #include "suite/folder.h"
 
 void batch_free(struct batch *batch)

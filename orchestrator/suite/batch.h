@@ -6,6 +6,9 @@
 #ifndef SUITE_BATCH_H
 #define SUITE_BATCH_H
 
+#include <jansson.h>
+
+#include "live/server.h"
 #include "report/run.h"
 
 /* Starts as { 0 }, and owns all that it points to. */

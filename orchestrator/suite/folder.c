@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
+#include "base/doc.h"
 #include "base/file.h"
+#include "fabric/fabric.h"
 #include "report/html.h"
-
-#define DEFAULT_SEED 1
 
 struct result *run_new_result(const struct run *run)
 {

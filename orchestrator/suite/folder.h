@@ -3,8 +3,10 @@
 #ifndef SUITE_FOLDER_H
 #define SUITE_FOLDER_H
 
+#include <jansson.h>
+
 #include "report/run.h"
-#include "result/result.h"
+#include "result/draft.h"
 
 /* Lists the runs of a suite, a sweep or a grading, in the folder that holds theirs. */
 #define MANIFEST_FILE "runs.json"

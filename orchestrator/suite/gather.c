@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "base/file.h"
 #include "report/lowest.h"
 #include "suite/folder.h"

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "base/text.h"
 
 #define DEFAULT_WITHIN 1e-3

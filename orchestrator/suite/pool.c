@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,7 +27,7 @@ enum {
 	PIPES
 };
 
-struct slot {
+struct worker_slot {
 	struct run *run; /* NULL while the slot is free */
 	pid_t pid;
 	struct pollfd *pipes;
@@ -45,7 +46,7 @@ struct pool {
 	size_t count;
 	size_t next_to_start, next_to_report;
 	size_t to_do, finished; /* of the runs that came without a result */
-	struct slot *slots;
+	struct worker_slot *slots;
 	struct pollfd *pipes;
 	struct worker_clock *clocks;
 	size_t slot_count;
@@ -70,7 +71,7 @@ static void give_up(struct run *run, const struct error *why)
 	folder_save(run, &ignored);
 }
 
-static pid_t fork_worker(struct pool *pool, struct slot *slot, struct run *run)
+static pid_t fork_worker(struct pool *pool, struct worker_slot *slot, struct run *run)
 {
 	struct pollfd far_ends[PIPES] = { { .fd = -1 }, { .fd = -1 } };
 	pid_t parent = getpid(), pid = -1;
@@ -98,11 +99,11 @@ static pid_t fork_worker(struct pool *pool, struct slot *slot, struct run *run)
 	return pid;
 }
 
-static void start(struct pool *pool, struct slot *slot, struct run *run)
+static void start(struct pool *pool, struct worker_slot *slot, struct run *run)
 {
 	struct error err;
 
-	*slot = (struct slot){ .pipes = slot->pipes, .clock = slot->clock };
+	*slot = (struct worker_slot){ .pipes = slot->pipes, .clock = slot->clock };
 	*slot->clock = (struct worker_clock){ 0 };
 	slot->pid = fork_worker(pool, slot, run);
 	if (slot->pid < 0) {
@@ -141,7 +142,7 @@ static void start_more(struct pool *pool)
 }
 
 /* Reads a pipeful at most, so that a script that prints without end starves nothing. */
-static bool receive(const struct pool *pool, struct slot *slot, int which)
+static bool receive(const struct pool *pool, struct worker_slot *slot, int which)
 {
 	FILE *live = which == OUTPUT ? pool->options->output : NULL;
 	char bytes[65536];
@@ -164,7 +165,7 @@ static bool receive(const struct pool *pool, struct slot *slot, int which)
 	return true;
 }
 
-static void explain_death(const struct slot *slot, int status, struct error *err)
+static void explain_death(const struct worker_slot *slot, int status, struct error *err)
 {
 	if (slot->killed && slot->told_to_stop)
 		error_system(err, "Interrupted. The run did not stop by itself, and was killed.");
@@ -180,7 +181,7 @@ static void explain_death(const struct slot *slot, int status, struct error *err
 			     WEXITSTATUS(status));
 }
 
-static void finish(struct pool *pool, struct slot *slot, int status)
+static void finish(struct pool *pool, struct worker_slot *slot, int status)
 {
 	struct run *run = slot->run;
 	struct error err;
@@ -200,7 +201,7 @@ static void finish(struct pool *pool, struct slot *slot, int status)
 	pool->finished++;
 }
 
-static void enforce_limits(struct slot *slot)
+static void enforce_limits(struct worker_slot *slot)
 {
 	if (interrupted && !slot->told_to_stop) {
 		slot->told_to_stop = true;
@@ -213,7 +214,7 @@ static void enforce_limits(struct slot *slot)
 	}
 }
 
-static void tend(struct pool *pool, struct slot *slot)
+static void tend(struct pool *pool, struct worker_slot *slot)
 {
 	int status;
 
@@ -240,7 +241,7 @@ static void report_finished(struct pool *pool)
 
 static void show_progress(const struct pool *pool)
 {
-	const struct slot *only = &pool->slots[0];
+	const struct worker_slot *only = &pool->slots[0];
 	uint64_t elapsed_ns = wall_now_ns() - pool->started_ns;
 
 	if (pool->to_do > 1)

@@ -3,6 +3,8 @@
 #ifndef SUITE_POOL_H
 #define SUITE_POOL_H
 
+#include <stdio.h>
+
 #include "report/run.h"
 
 struct pool_options {

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "suite/progress.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/quantity.h"
 #include "report/escape.h"
-#include "report/value.h"
+#include "report/value_text.h"
 
 #define QUIET_START_NS 400e6
 #define PACE_KNOWN_NS 2e9

@@ -2,12 +2,14 @@
 #include "suite/resume.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/doc.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/text_file.h"
 #include "suite/folder.h"
 
 struct digest {

@@ -3,6 +3,8 @@
 #ifndef SUITE_RESUME_H
 #define SUITE_RESUME_H
 
+#include <jansson.h>
+
 #include "report/run.h"
 
 /* Starts noting the files that this process reads. Returns the object that lists them. */

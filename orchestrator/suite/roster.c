@@ -5,14 +5,16 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
+#include "base/strbuf.h"
 #include "base/text.h"
-#include "result/doc.h"
+#include "base/text_file.h"
 #include "suite/find.h"
 
 #define SEPARATORS ",;\t"
 #define SEED_DIGITS 15
 
-struct reader {
+struct roster_reader {
 	json_t *roster;
 	int head_line; /* 0 if there is no head */
 	size_t student_column, seed_column;
@@ -51,7 +53,7 @@ const char *roster_find(const json_t *roster, const char *student)
 }
 
 /* The student's column is the one so named, or else the first other one that has a name. */
-static bool read_head(struct reader *reader, const struct paths *fields)
+static bool read_head(struct roster_reader *reader, const struct paths *fields)
 {
 	size_t seed = 0;
 
@@ -70,7 +72,7 @@ static bool read_head(struct reader *reader, const struct paths *fields)
 }
 
 /* Whatever stands above the head, such as a title, is no row. */
-static void find_head(struct reader *reader, const char *text)
+static void find_head(struct roster_reader *reader, const char *text)
 {
 	char *copy = xstrdup(text), *line;
 	struct lines lines = { .rest = copy };
@@ -94,7 +96,7 @@ static bool is_seed(const char *text)
 	return digits && digits <= SEED_DIGITS && (!text[digits] || !strcmp(text + digits, ".0"));
 }
 
-static int read_row(struct reader *reader, const struct paths *fields, struct error *err)
+static int read_row(struct roster_reader *reader, const struct paths *fields, struct error *err)
 {
 	size_t seed_column = reader->seed_column, last = fields->count - 1;
 	const char *student, *seed;
@@ -119,7 +121,7 @@ static int read_row(struct reader *reader, const struct paths *fields, struct er
 	return 0;
 }
 
-static int read_rows(struct reader *reader, char *text, const char *path, struct error *err)
+static int read_rows(struct roster_reader *reader, char *text, const char *path, struct error *err)
 {
 	struct lines lines = { .rest = text };
 	int failed = 0;
@@ -144,7 +146,7 @@ static int read_rows(struct reader *reader, char *text, const char *path, struct
 
 json_t *roster_read(const char *path, struct error *err)
 {
-	struct reader reader = { .roster = json_object() };
+	struct roster_reader reader = { .roster = json_object() };
 	char *text = text_read(path, err);
 	int failed = !text || read_rows(&reader, text, path, err);
 

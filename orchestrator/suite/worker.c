@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "suite/worker.h"
 
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -9,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "result/version.h"
 #include "suite/folder.h"
 #include "suite/resume.h"

@@ -15,7 +15,7 @@
 #include <string.h>
 #endif
 
-#include "../uapi/roce_params.h"
+#include "uapi/roce_params.h"
 
 #define ROCE_NEVER (~0ULL)
 #define ROCE_BIT_NS 8000000000ULL /* bytes x this / bits a second = nanoseconds */

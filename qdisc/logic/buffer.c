@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "buffer.h"
+#include "logic/buffer.h"
 
 static __u64 pause_threshold(const struct roce_prio_params *limits, __u64 shared, __u64 pool_free)
 {

@@ -3,10 +3,10 @@
  * A node's shared buffer. A lossless frame is charged to the port and priority that it came in by,
  * and a lossy one to the egress queue that it waits in. Headroom lies outside the pool.
  */
-#ifndef ROCE_BUFFER_H
-#define ROCE_BUFFER_H
+#ifndef ROCE_LOGIC_BUFFER_H
+#define ROCE_LOGIC_BUFFER_H
 
-#include "base.h"
+#include "logic/base.h"
 
 struct roce_pool {
 	__u64 size;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "dcqcn.h"
+#include "logic/dcqcn.h"
 
 static __u64 ceiling(const struct roce_dcqcn_env *env)
 {

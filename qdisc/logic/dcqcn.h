@@ -7,10 +7,10 @@
  *
  * No timer really runs: each call first plays the ticks that have passed. Zeroed state is a new QP.
  */
-#ifndef ROCE_DCQCN_H
-#define ROCE_DCQCN_H
+#ifndef ROCE_LOGIC_DCQCN_H
+#define ROCE_LOGIC_DCQCN_H
 
-#include "base.h"
+#include "logic/base.h"
 
 struct roce_dcqcn {
 	bool congested; /* it has had a CNP */

@@ -4,10 +4,10 @@
  * share the wire by weight, through start-time fair queueing (Goyal, Vin and Cheng, 1996): an idle
  * queue's share is lent out, and it saves up no claim.
  */
-#ifndef ROCE_ETS_H
-#define ROCE_ETS_H
+#ifndef ROCE_LOGIC_ETS_H
+#define ROCE_LOGIC_ETS_H
 
-#include "base.h"
+#include "logic/base.h"
 
 struct roce_ets {
 	__u8 strict;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "frames.h"
+#include "logic/frames.h"
 
 #define CONTROL_OPCODE 0x0101
 

@@ -3,10 +3,10 @@
  * The frames that the module makes and reads itself: PFC (IEEE 802.1Qbb), CNPs (IBTA Annex A17),
  * and two of its own, for credits and for selective acknowledgements.
  */
-#ifndef ROCE_FRAMES_H
-#define ROCE_FRAMES_H
+#ifndef ROCE_LOGIC_FRAMES_H
+#define ROCE_LOGIC_FRAMES_H
 
-#include "base.h"
+#include "logic/base.h"
 
 #define ROCE_ETH_BYTES 14
 #define ROCE_ETHERTYPE_PFC 0x8808

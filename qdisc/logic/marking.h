@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The RED ramp on the instantaneous queue, by which ECN marks and WRED drops. */
-#ifndef ROCE_MARKING_H
-#define ROCE_MARKING_H
+#ifndef ROCE_LOGIC_MARKING_H
+#define ROCE_LOGIC_MARKING_H
 
-#include "buffer.h"
+#include "logic/base.h"
+#include "logic/buffer.h"
 
 struct roce_ramp {
 	__u64 kmin;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "path.h"
-#include "frames.h"
+#include "logic/path.h"
+
+#include "logic/frames.h"
 
 #define SHORT_FRAME 256
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The one place where a packet's next hop is picked from those that its route offers. */
-#ifndef ROCE_PATH_H
-#define ROCE_PATH_H
+#ifndef ROCE_LOGIC_PATH_H
+#define ROCE_LOGIC_PATH_H
 
-#include "base.h"
+#include "logic/base.h"
 
 /* A pinned QP names its switch in its UDP source port, below the range that other QPs use. */
 #define ROCE_VIA_PORT 0x4000

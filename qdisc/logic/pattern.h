@@ -3,8 +3,8 @@
  * The payload of built-in flows: an endless stream that repeats after a prime number of bytes, so
  * that a packet which is lost, repeated, out of order or changed never matches it.
  */
-#ifndef ROCE_PATTERN_H
-#define ROCE_PATTERN_H
+#ifndef ROCE_LOGIC_PATTERN_H
+#define ROCE_LOGIC_PATTERN_H
 
 #include <linux/types.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "series.h"
+#include "logic/series.h"
 
 static void halve(struct roce_series *series)
 {

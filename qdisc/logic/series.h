@@ -3,10 +3,10 @@
  * A time series in fixed memory. When time runs past its last bucket, neighbouring buckets merge
  * and become twice as long: sums add up, and peaks keep the greater.
  */
-#ifndef ROCE_SERIES_H
-#define ROCE_SERIES_H
+#ifndef ROCE_LOGIC_SERIES_H
+#define ROCE_LOGIC_SERIES_H
 
-#include "base.h"
+#include "logic/base.h"
 
 #define ROCE_SERIES_FIRST_SHIFT 8
 

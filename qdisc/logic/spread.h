@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* How long a level, such as a queue's depth, spent at each value: a log-linear histogram. */
-#ifndef ROCE_SPREAD_H
-#define ROCE_SPREAD_H
+#ifndef ROCE_LOGIC_SPREAD_H
+#define ROCE_LOGIC_SPREAD_H
 
-#include "base.h"
+#include "logic/base.h"
 
 /* Each power of two from 2^10 to 2^32 has 32 bins, and so has all that is below them. */
 #define ROCE_SPREAD_BINS (32 * (32 - 10 + 1))

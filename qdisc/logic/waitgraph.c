@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "waitgraph.h"
+#include "logic/waitgraph.h"
+
+#include "logic/buffer.h"
 
 static void add_up(struct roce_waitgraph *graph)
 {

@@ -6,10 +6,10 @@
  * Suppose that every other queue drains completely, and release each vertex that would then be let
  * go; repeat. What remains can never move, whatever the senders do, and it contains a cycle.
  */
-#ifndef ROCE_WAITGRAPH_H
-#define ROCE_WAITGRAPH_H
+#ifndef ROCE_LOGIC_WAITGRAPH_H
+#define ROCE_LOGIC_WAITGRAPH_H
 
-#include "buffer.h"
+#include "logic/base.h"
 
 struct roce_wait {
 	/* The ingress's PFC limits and its bytes in the pool. */

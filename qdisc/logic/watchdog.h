@@ -3,10 +3,10 @@
  * The PFC watchdog of one queue, after SONiC's rule for Broadcom switches: a storm is a pause that
  * no resume has ended for the detection time. It looks only at polls, ten to a detection time.
  */
-#ifndef ROCE_WATCHDOG_H
-#define ROCE_WATCHDOG_H
+#ifndef ROCE_LOGIC_WATCHDOG_H
+#define ROCE_LOGIC_WATCHDOG_H
 
-#include "base.h"
+#include "logic/base.h"
 
 struct roce_pause_history {
 	bool paused; /* as the neighbour asks, whether or not the queue obeys */

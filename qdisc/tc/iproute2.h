@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The little of tc's binary interface that the plugin needs. Debian ships no header for it. */
-#ifndef TC_IPROUTE2_H
-#define TC_IPROUTE2_H
+#ifndef ROCE_TC_IPROUTE2_H
+#define ROCE_TC_IPROUTE2_H
 
 #include <linux/rtnetlink.h>
 #include <stdbool.h>

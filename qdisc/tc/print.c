@@ -3,11 +3,12 @@
  * The qdisc's options and counters. JSON has every one, in result.json's units. Text leaves out
  * what is seldom wanted, unless -d is given.
  */
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
-#include "tc/option.h"
 #include "tc/plugin.h"
 #include "uapi/roce_counters.h"
 
@@ -16,12 +17,14 @@
 #define COUNTER_NAME(field, help) #field,
 
 static const char *const queue_counters[] = { ROCE_QUEUE_COUNTERS(COUNTER_NAME) };
+
 static const char *const nic_counters[] = { ROCE_NIC_COUNTERS(COUNTER_NAME) };
 
 /* The options that text shows even at their defaults. */
 static const char *const headline[] = {
-	"role",	   "rate",     "delay",	   "flow_control", "pfc.priorities", "pfc.threshold",
-	"pfc.xon", "ecn.mode", "ecn.kmin", "ecn.kmax",	   "ecn.pmax",	     "pfc.headroom",
+	"role",		 "rate",	 "delay",    "flow_control", "pfc.priorities",
+	"pfc.threshold", "pfc.xon",	 "ecn.mode", "ecn.kmin",     "ecn.kmax",
+	"ecn.pmax",	 "pfc.headroom", NULL,
 };
 
 static int column;
@@ -68,62 +71,63 @@ static void bracket_close(char bracket)
 		(bracket == '}' ? jsonw_end_object : jsonw_end_array)(get_json_writer());
 }
 
-static void put_json_option(const struct option *option, uint64_t value)
+/* The module's shares are fixed-point, so each is shown as the shortest decimal that gives it. */
+static struct value_text option_text(const struct setting *option, uint64_t raw)
+{
+	struct value_rule rule = tc_rule(option);
+	double value = (double)raw / ROCE_UNIT(option->type), scale = 1;
+
+	while (raw & (raw - 1) && ROCE_RAW(option->type, round(value * scale) / scale) != raw &&
+	       scale < 1e9)
+		scale *= 10;
+	if (raw & (raw - 1))
+		value = round(value * scale) / scale;
+	return value_format(&rule,
+			    !raw && rule.words && rule.type != TYPE_WORD ? VALUE_SPECIAL : value);
+}
+
+static void put_json_option(const struct setting *option, uint64_t value)
 {
 	struct json_writer *writer = get_json_writer();
 
 	jsonw_name(writer, option->name);
-	if (option->unit == ROCE_UNIT_WORD) {
+	if (option->type == TYPE_WORD)
 		jsonw_string(writer, option_text(option, value).text);
-	} else if (option->unit == ROCE_UNIT_FACTOR) {
+	else if (ROCE_UNIT(option->type) == ROCE_ONE)
 		jsonw_printf(writer, "%.9g", (double)value / ROCE_ONE);
-	} else if (option->unit == ROCE_UNIT_MASK) {
+	else if (option->type == TYPE_PRIORITIES)
 		jsonw_printf(writer, "[%s]", value ? option_text(option, value).text : "");
-	} else {
+	else
 		jsonw_printf(writer, "%llu", (unsigned long long)value);
-	}
 }
 
-static bool is_headline(const struct option *option)
+static void put_group(enum setting_level level, const void *fields)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(headline); i++)
-		if (text_is(option->name, headline[i]))
-			return true;
-	return false;
-}
+	const struct setting *option;
 
-/* The table's shares are rounded down, and parsed ones to the nearest. */
-static bool is_default(const struct option *option, uint64_t value)
-{
-	return value - option->fallback <= (option->unit == ROCE_UNIT_FACTOR);
-}
-
-static void put_group(int group_id, const void *fields)
-{
-	const struct option_group *group = &option_groups[group_id];
-	const __u64 *values = fields;
-
-	for (size_t i = 0; i < group->count; i++) {
-		const struct option *option = &group->options[i];
-		bool changed = group_id != GROUP_IDENTITY && !is_default(option, values[i]);
+	for (int slot = 1; (option = tc_option_at(level, slot)); slot++) {
+		__u64 value = ((const __u64 *)fields)[slot - 1];
+		bool changed =
+			level != LEVEL_IDENTITY && value != ROCE_RAW(option->type, option->initial);
 
 		if (is_json_context())
-			put_json_option(option, values[i]);
-		else if (changed || show_details || is_headline(option))
-			put_text(option->name, option_text(option, values[i]).text);
+			put_json_option(option, value);
+		else if (changed || show_details || g_strv_contains(headline, option->name))
+			put_text(option->name, option_text(option, value).text);
 	}
 }
 
-static void read_group(const struct rtattr *nest, int group_id, void *fields)
+static void read_group(const struct rtattr *nest, enum setting_level level, __u64 *values)
 {
 	int left = RTA_PAYLOAD(nest);
 
 	for (const struct rtattr *a = RTA_DATA(nest); RTA_OK(a, left); a = RTA_NEXT(a, left))
-		if (a->rta_type >= 1 && a->rta_type <= option_groups[group_id].count &&
+		if (a->rta_type && tc_option_at(level, a->rta_type) &&
 		    RTA_PAYLOAD(a) == sizeof(__u64))
-			memcpy((__u64 *)fields + a->rta_type - 1, RTA_DATA(a), sizeof(__u64));
+			memcpy(&values[a->rta_type - 1], RTA_DATA(a), sizeof(__u64));
 }
 
+/* A dump has each priority's options by themselves. */
 static void read_config(const struct rtattr *options, struct roce_config *config)
 {
 	int left = RTA_PAYLOAD(options);
@@ -131,17 +135,14 @@ static void read_config(const struct rtattr *options, struct roce_config *config
 	for (const struct rtattr *a = RTA_DATA(options); RTA_OK(a, left); a = RTA_NEXT(a, left)) {
 		int type = a->rta_type & NLA_TYPE_MASK;
 
-		if (type == TCA_ROCE_IDENTITY)
-			read_group(a, GROUP_IDENTITY, &config->identity);
-		else if (type == TCA_ROCE_NODE)
-			read_group(a, GROUP_NODE, &config->node);
-		else if (type == TCA_ROCE_PORT)
-			read_group(a, GROUP_PORT, &config->port);
-		else if (type == TCA_ROCE_DSCP && RTA_PAYLOAD(a) == ROCE_DSCPS)
+		if (type == TCA_ROCE_DSCP && RTA_PAYLOAD(a) == ROCE_DSCPS)
 			memcpy(config->dscp_to_prio, RTA_DATA(a), ROCE_DSCPS);
-		for (int p = 0; p < ROCE_PRIOS; p++)
-			if (type == TCA_ROCE_PRIO_ALL || type == TCA_ROCE_PRIO_0 + p)
-				read_group(a, GROUP_PRIO, &config->prio[p]);
+		if (type >= TCA_ROCE_PRIO_0 && type <= TCA_ROCE_MAX)
+			read_group(a, LEVEL_PRIO,
+				   config_values(config, LEVEL_PRIO, type - TCA_ROCE_PRIO_0));
+		for (enum setting_level level = 0; level < LEVEL_PRIO; level++)
+			if (type == tc_nest(level))
+				read_group(a, level, config_values(config, level, 0));
 	}
 }
 
@@ -159,7 +160,7 @@ static void put_priorities(const struct roce_config *config)
 			put_number("prio", p);
 		}
 		bracket_open(NULL, '{');
-		put_group(GROUP_PRIO, &config->prio[p]);
+		put_group(LEVEL_PRIO, &config->prio[p]);
 		bracket_close('}');
 	}
 	bracket_close(']');
@@ -188,9 +189,9 @@ int roce_print_options(struct qdisc_util *util __attribute__((unused)),
 		return 0;
 	read_config(options, &config);
 	column = LINE_WIDTH / 2; /* tc has begun the line */
-	put_group(GROUP_IDENTITY, &config.identity);
-	put_group(GROUP_PORT, &config.port);
-	put_group(GROUP_NODE, &config.node);
+	put_group(LEVEL_IDENTITY, &config.identity);
+	put_group(LEVEL_PORT, &config.port);
+	put_group(LEVEL_NODE, &config.node);
 	put_priorities(&config);
 	put_dscp_map(&config);
 	return 0;
@@ -274,3 +275,11 @@ int roce_print_stats(struct qdisc_util *util __attribute__((unused)),
 	bracket_close('}');
 	return 0;
 }
+
+/* tc loads the plugin from the folder that TC_LIB_DIR names, and looks this up. */
+__attribute__((visibility("default"))) struct qdisc_util roce_qdisc_util = {
+	.id = ROCE_QDISC_KIND,
+	.parse_options = roce_parse_options,
+	.print_options = roce_print_options,
+	.print_stats = roce_print_stats,
+};

@@ -1,6 +1,8 @@
 # The plugin for tc. It lies beside the guest, where a lab's TC_LIB_DIR points.
 TC_PLUGIN := $(BUILD)/guest/tc/q_roce.so
-TC_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(wildcard qdisc/tc/*.c orchestrator/base/*.c))
+TC_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(wildcard qdisc/tc/*.c) \
+	$(addprefix orchestrator/,fabric/settings/setting_table.c \
+	$(addprefix base/,alloc.c error.c quantity.c strbuf.c suggest.c text.c value.c)))
 
 all: $(TC_PLUGIN)
 
@@ -11,7 +13,7 @@ $(BUILD)/pic/%.o: %.c
 # TC_LIB_DIR replaces tc's own folder, so netem's delay distributions are linked into it.
 $(TC_PLUGIN): $(TC_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) -shared $^ -lm -o $@
+	@$(CC) -shared $^ $(LDLIBS) -o $@
 	@for name in normal pareto paretonormal experimental; do \
 		ln -sf /usr/lib/x86_64-linux-gnu/tc/$$name.dist $(@D); done
 

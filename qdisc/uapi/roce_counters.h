@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Everything that the module counts. A row is X(field, help); rows are only ever appended. */
-#ifndef ROCE_COUNTERS_H
-#define ROCE_COUNTERS_H
+#ifndef ROCE_UAPI_ROCE_COUNTERS_H
+#define ROCE_UAPI_ROCE_COUNTERS_H
 
 #include <linux/types.h>
 
-#include "roce_params.h"
+#include "uapi/roce_params.h"
 
 /*
  * A headroom, TTL or no-route drop counts at the port that the frame came in by; a lossy drop at

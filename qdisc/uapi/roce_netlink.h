@@ -3,12 +3,12 @@
  * The module's generic netlink family: what concerns a whole lab and not one port. Every command
  * takes ROCE_A_LAB and needs CAP_NET_ADMIN. Times are on the lab's clock.
  */
-#ifndef ROCE_NETLINK_H
-#define ROCE_NETLINK_H
+#ifndef ROCE_UAPI_ROCE_NETLINK_H
+#define ROCE_UAPI_ROCE_NETLINK_H
 
 #include <linux/types.h>
 
-#include "roce_counters.h"
+#include "uapi/roce_counters.h"
 
 #define ROCE_GENL_NAME "roce"
 #define ROCE_GENL_VERSION 1

@@ -1,13 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The options of the roce qdisc. Each is declared once here; the module's range checks, the tc
- * plugin and the orchestrator are all generated from these tables.
+ * Every setting of a switch or a NIC, and every other option of the roce qdisc. Each is one row
+ * here. The module's structs and range checks, the tc plugin, the scenario's parser, result.json
+ * and docs/settings.md are all made from these rows.
  *
- * A row is X(field, name, unit, lowest, highest, default). On netlink a value is a u64 whose
- * attribute type is its row's position plus one, so rows are only ever appended.
+ * A row is LEVEL(ID, field, name, owner, type, lowest, highest, default, help, extras).
+ *
+ *   LEVEL    NODE, PORT or PRIO: whether a node, each port, or each priority of a port has a value.
+ *            A LAB row is a setting that the module never sees; it names its level for a field.
+ *   owner    Who may be given it; see enum setting_owner.
+ *   numbers  In ns, bytes and bits a second. A share of 1 is 100%.
+ *   .words   The choices, in the order of their enum. For a number, the one word that it may be
+ *            instead: "auto" is the default and is worked out by the lab; any other is 0.
+ *   .least   The lowest number that a scenario may write, where the module takes a lower one.
+ *   .on_nic  A NIC's default as a user would write it, where it differs from a switch's.
+ *
+ * On netlink a value is a u64 whose attribute type is its field's position plus one. The module,
+ * the plugin and the program are built and installed together, so a row may go anywhere.
  */
-#ifndef ROCE_PARAMS_H
-#define ROCE_PARAMS_H
+#ifndef ROCE_UAPI_ROCE_PARAMS_H
+#define ROCE_UAPI_ROCE_PARAMS_H
 
 #include <linux/types.h>
 
@@ -27,66 +39,75 @@
 #define ROCE_MAX_NS (3600ULL * 1000 * 1000 * 1000)
 #define ROCE_MAX_BPS (25600ULL * 1000 * 1000 * 1000)
 
-enum roce_unit {
-	ROCE_UNIT_COUNT,
-	ROCE_UNIT_BYTES,
-	ROCE_UNIT_NS,
-	ROCE_UNIT_BPS,
-	ROCE_UNIT_FACTOR, /* in units of 1 / ROCE_ONE */
-	ROCE_UNIT_MASK,	  /* a bit for each priority */
-	ROCE_UNIT_WORD,	  /* a position in the list that ROCE_WORDS gives */
+enum value_type {
+	TYPE_COUNT,
+	TYPE_TIME,
+	TYPE_SIZE,
+	TYPE_RATE,
+	TYPE_SHARE,
+	TYPE_FACTOR, /* a share that people write as 1/8 or 2 */
+	TYPE_FLAG,
+	TYPE_WORD,	 /* a position among the words */
+	TYPE_WORDS,	 /* a bit for each word */
+	TYPE_PRIORITIES, /* a bit for each priority */
 };
 
-/* The words of each ROCE_UNIT_WORD option, in the order of its enum. */
-#define ROCE_WORDS(X)                                    \
-	X("role", "switch nic")                          \
-	X("flow_control", "pfc credit none")             \
-	X("ecn.mode", "off on dynamic")                  \
-	X("ecn.at", "dequeue enqueue")                   \
-	X("watchdog.action", "off drop forward alert")   \
-	X("routing.mode", "ecmp flowlet spray adaptive") \
-	X("cc", "none dcqcn")                            \
-	X("dcqcn.style", "paper mlx5")                   \
-	X("roce.recovery", "go-back-n selective")
+/* The module has no floating point: it counts shares and factors in units of 1 / ROCE_ONE. */
+#define ROCE_UNIT(type) ((type) == TYPE_SHARE || (type) == TYPE_FACTOR ? ROCE_ONE : 1)
+#define ROCE_RAW(type, value) ((__u64)((double)(value)*ROCE_UNIT(type) + 0.5))
+
+/* The congestion controls: X(ID, word). Each is qdisc/logic/cc/WORD.c. */
+#define ROCE_CC_TABLE(X) \
+	X(NONE, none)    \
+	X(DCQCN, dcqcn)
+
+#define ROCE_CC_WORD(id, word) " " #word
+#define ROCE_CC_ID(id, word) ROCE_CC_##id,
+enum {
+	ROCE_CC_TABLE(ROCE_CC_ID) ROCE_CCS
+};
 
 enum {
 	ROCE_ROLE_SWITCH,
 	ROCE_ROLE_NIC
 };
+
 enum {
 	ROCE_FC_PFC,
 	ROCE_FC_CREDIT,
 	ROCE_FC_NONE
 };
+
 enum {
 	ROCE_ECN_OFF,
 	ROCE_ECN_ON,
 	ROCE_ECN_DYNAMIC
 };
+
 enum {
 	ROCE_AT_DEQUEUE,
 	ROCE_AT_ENQUEUE
 };
+
 enum {
 	ROCE_WD_OFF,
 	ROCE_WD_DROP,
 	ROCE_WD_FORWARD,
 	ROCE_WD_ALERT
 };
+
 enum {
 	ROCE_ROUTE_ECMP,
 	ROCE_ROUTE_FLOWLET,
 	ROCE_ROUTE_SPRAY,
 	ROCE_ROUTE_ADAPTIVE
 };
-enum {
-	ROCE_CC_NONE,
-	ROCE_CC_DCQCN
-};
+
 enum {
 	ROCE_DCQCN_PAPER,
 	ROCE_DCQCN_MLX5
 };
+
 enum {
 	ROCE_GO_BACK_N,
 	ROCE_SELECTIVE
@@ -102,127 +123,192 @@ enum {
 	ROCE_HASH_DST_QP = 32,
 };
 
-/*
- * Where a port stands. These are given when the qdisc is added and never change. The first port
- * of a lab or a node creates it, and the last removes it. Nodes and ports count from 0.
- *
- * scale:   the lab's clock runs this many times slower than the kernel's. Every time and rate in
- *          this interface is on the lab's clock.
- * samples: the most buckets that a time series keeps; an even number.
- * peer:    the port at the other end of the cable.
- */
-#define ROCE_IDENTITY_PARAMS(X)                       \
-	X(lab, "lab", COUNT, 0, 0xffffffff, 0)        \
-	X(seed, "seed", COUNT, 0, ~0ULL, 1)           \
-	X(scale, "scale", COUNT, 1, 1000000, 1)       \
-	X(samples, "samples", COUNT, 2, 512, 512)     \
-	X(node, "node", COUNT, 0, ROCE_MAX_ID, 0)     \
-	X(role, "role", WORD, 0, 1, ROCE_ROLE_SWITCH) \
-	X(port, "port", COUNT, 0, 1 << 20, 0)         \
-	X(peer, "peer", COUNT, 0, 1 << 20, 0)
+/* clang-format off */
+#define ROCE_SETTINGS(NODE, PORT, PRIO, LAB) \
+	NODE(LATENCY, latency_ns, "latency", SWITCH, TIME, 0, ROCE_MAX_NS, 500, \
+	     "Time from a frame's last bit arriving to its being ready to leave", .on_nic = "0ns") \
+	PORT(FLOW_CONTROL, flow_control, "flow_control", INHERITED, WORD, 0, 2, ROCE_FC_PFC, \
+	     "How the lossless priorities are kept from overflowing", .words = "pfc credit none") \
+	NODE(BUFFER_SIZE, buffer_bytes, "buffer.size", EITHER, SIZE, 0, ROCE_MAX_BYTES, 32 << 20, \
+	     "The shared pool, without the headroom; on a NIC, its receive buffer", .least = 1, \
+	     .on_nic = "2MiB") \
+	NODE(BUFFER_CELL, cell_bytes, "buffer.cell", EITHER, SIZE, 1, 4096, 1, \
+	     "A frame takes up a whole number of these") \
+	PRIO(BUFFER_ALPHA, alpha, "buffer.alpha", EITHER, FACTOR, 1.0 / ROCE_ONE, 1024, 1.0 / 8, \
+	     "A lossless ingress or a lossy egress may hold this times the free pool", \
+	     .least = 1.0 / 65536) \
+	PORT(PFC_PRIORITIES, lossless, "pfc.priorities", INHERITED, PRIORITIES, 0, 255, 1 << 3, \
+	     "The lossless priorities, under PFC or credits") \
+	PRIO(PFC_THRESHOLD, threshold_bytes, "pfc.threshold", EITHER, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	     "Ingress bytes at which a port pauses its neighbour; dynamic follows buffer.alpha", \
+	     .words = "dynamic", .least = 1, .on_nic = "128KB") \
+	PRIO(PFC_XON, xon_bytes, "pfc.xon", EITHER, SIZE, 0, ROCE_MAX_BYTES, 16000, \
+	     "How far below the threshold it resumes") \
+	PRIO(PFC_HEADROOM, headroom_bytes, "pfc.headroom", EITHER, SIZE, 0, ROCE_MAX_BYTES, 22000, \
+	     "Room for what arrives after a pause is sent; auto follows rate, cable, MTU and " \
+	     "response", .words = "auto") \
+	PORT(PFC_RESPONSE, response_ns, "pfc.response", EITHER, TIME, 0, ROCE_MAX_NS, 1000, \
+	     "How long the neighbour takes to act on a PFC frame from this port") \
+	PORT(PFC_QUANTA, quanta, "pfc.quanta", EITHER, COUNT, 2, 65535, 65535, \
+	     "The length of a pause, in units of 512 bit times; it is refreshed at half") \
+	PORT(CREDIT_BUFFER, credit_bytes, "credit.buffer", INHERITED, SIZE, 64, ROCE_MAX_BYTES, \
+	     128 << 10, \
+	     "Credit for each lossless priority; auto is twice the headroom needed, at least " \
+	     "128KiB", .words = "auto") \
+	PRIO(ECN_MODE, ecn, "ecn.mode", SWITCH, WORD, 0, 2, ROCE_ECN_ON, \
+	     "Marking; dynamic shrinks the ramp with the free pool, to end by half the pause " \
+	     "threshold", .words = "off on dynamic", .on_nic = "off") \
+	PORT(ECN_AT, ecn_at, "ecn.at", SWITCH, WORD, 0, 1, ROCE_AT_DEQUEUE, \
+	     "When a frame is marked", .words = "dequeue enqueue") \
+	PRIO(ECN_KMIN, ecn_kmin, "ecn.kmin", SWITCH, SIZE, 0, ROCE_MAX_BYTES, 400000, \
+	     "The egress queue at which marking starts") \
+	PRIO(ECN_KMAX, ecn_kmax, "ecn.kmax", SWITCH, SIZE, 0, ROCE_MAX_BYTES, 1600000, \
+	     "The queue above which every frame is marked") \
+	PRIO(ECN_PMAX, ecn_pmax, "ecn.pmax", SWITCH, SHARE, 0, 1, 1.0 / 5, \
+	     "The share marked at ecn.kmax") \
+	PRIO(WRED_KMIN, wred_kmin, "wred.kmin", SWITCH, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	     "The queue at which a lossy priority starts to drop what ECN would not mark") \
+	PRIO(WRED_KMAX, wred_kmax, "wred.kmax", SWITCH, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	     "The queue above which it drops all such frames", .words = "off") \
+	PRIO(WRED_PMAX, wred_pmax, "wred.pmax", SWITCH, SHARE, 0, 1, 1.0 / 20, \
+	     "The share dropped at wred.kmax") \
+	PRIO(ETS_WEIGHT, weight, "ets.weight", EITHER, COUNT, 0, 1000, 1, \
+	     "A priority's weight on a busy port; the CNPs' is strict unless it is set", \
+	     .words = "strict", .least = 1) \
+	LAB(DSCP, DSCP, "dscp", INHERITED, COUNT, 0, 7, 0, \
+	     "dscp.N is the priority of DSCP N, and dscp.default that of all others; auto is N / 8", \
+	     .words = "auto") \
+	PORT(WATCHDOG_ACTION, watchdog, "watchdog.action", SWITCH, WORD, 0, 3, ROCE_WD_OFF, \
+	     "What to do with a queue that stays paused", .words = "off drop forward alert") \
+	PORT(WATCHDOG_DETECT, detect_ns, "watchdog.detect", SWITCH, TIME, 1, ROCE_MAX_NS, \
+	     200000000, "How long it must stay paused") \
+	PORT(WATCHDOG_RESTORE, restore_ns, "watchdog.restore", SWITCH, TIME, 1, ROCE_MAX_NS, \
+	     200000000, "How long without a pause before it is lossless again") \
+	NODE(ROUTING_MODE, routing, "routing.mode", EITHER, WORD, 0, 3, ROCE_ROUTE_ECMP, \
+	     "How one of several next hops is picked", .words = "ecmp flowlet spray adaptive") \
+	NODE(ROUTING_HASH, hash_fields, "routing.hash", EITHER, WORDS, 0, 63, 31, \
+	     "The fields that tell flows apart", \
+	     .words = "src_ip dst_ip src_port dst_port proto dst_qp") \
+	NODE(ROUTING_GAP, flowlet_gap_ns, "routing.gap", EITHER, TIME, 0, ROCE_MAX_NS, 256000, \
+	     "The idle time that ends a flowlet") \
+	LAB(ROUTING_CONVERGE, NODE, "routing.converge", INHERITED, TIME, 0, ROCE_MAX_NS, 10000000, \
+	     "Time from a cable's change of state to new routes") \
+	NODE(CC, cc, "cc", NIC, WORD, 0, ROCE_CCS - 1, ROCE_CC_DCQCN, "Congestion control", \
+	     .words = ROCE_CC_TABLE(ROCE_CC_WORD)) \
+	NODE(DCQCN_STYLE, style, "dcqcn.style", NIC, WORD, 0, 1, ROCE_DCQCN_MLX5, \
+	     "paper cuts and updates alpha on each CNP; mlx5 does both on timers", \
+	     .words = "paper mlx5") \
+	NODE(DCQCN_G, g, "dcqcn.g", NIC, SHARE, 0, 1, 1.0 / 256, \
+	     "The weight of the newest period in alpha") \
+	NODE(DCQCN_AI, ai_bps, "dcqcn.ai", NIC, RATE, 0, ROCE_MAX_BPS, 20000000, \
+	     "The additive step") \
+	NODE(DCQCN_HAI, hai_bps, "dcqcn.hai", NIC, RATE, 0, ROCE_MAX_BPS, 200000000, \
+	     "The hyper step") \
+	NODE(DCQCN_TIMER, timer_ns, "dcqcn.timer", NIC, TIME, 1, ROCE_MAX_NS, 300000, \
+	     "Time between increases") \
+	NODE(DCQCN_ALPHA_TIMER, alpha_timer_ns, "dcqcn.alpha_timer", NIC, TIME, 1, ROCE_MAX_NS, \
+	     1000, "Time between updates of alpha") \
+	NODE(DCQCN_CUT_GAP, cut_gap_ns, "dcqcn.cut_gap", NIC, TIME, 0, ROCE_MAX_NS, 4000, \
+	     "The least time between two cuts") \
+	NODE(DCQCN_BYTES, byte_counter, "dcqcn.bytes", NIC, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	     "The byte counter: bytes sent between increases", .words = "off") \
+	NODE(DCQCN_FAST_STEPS, fast_steps, "dcqcn.fast_steps", NIC, COUNT, 0, 1000000, 1, \
+	     "Increases spent in fast recovery") \
+	NODE(DCQCN_MIN_RATE, min_bps, "dcqcn.min_rate", NIC, RATE, 1000, ROCE_MAX_BPS, 1000000000, \
+	     "No cut goes below this") \
+	NODE(DCQCN_MAX_RATE, max_bps, "dcqcn.max_rate", NIC, RATE, 0, ROCE_MAX_BPS, 0, \
+	     "No increase goes above this", .words = "line", .least = 1000) \
+	NODE(DCQCN_FIRST_RATE, first_bps, "dcqcn.first_rate", NIC, RATE, 0, ROCE_MAX_BPS, 0, \
+	     "The rate that the first CNP sets", .words = "line", .least = 1000) \
+	NODE(DCQCN_INITIAL_ALPHA, initial_alpha, "dcqcn.initial_alpha", NIC, SHARE, 0, 1, 1, \
+	     "Alpha at the first CNP") \
+	NODE(DCQCN_CUT_DEPTH, cut_depth, "dcqcn.cut_depth", NIC, SHARE, 0, 1, 1.0 / 2, \
+	     "A cut takes away alpha times this share of the rate") \
+	NODE(DCQCN_MIN_KEEP, min_keep, "dcqcn.min_keep", NIC, SHARE, 0, 1, 0, \
+	     "One cut keeps at least this share of the rate") \
+	NODE(DCQCN_CLAMP, clamp, "dcqcn.clamp", NIC, FLAG, 0, 1, 0, \
+	     "Every cut sets the target rate to the current rate") \
+	NODE(DCQCN_CLAMP_AFTER_TIMER, clamp_after_timer, "dcqcn.clamp_after_timer", NIC, FLAG, 0, \
+	     1, 1, "A cut after an increase by the timer does so") \
+	NODE(DCQCN_CNP_GAP, cnp_gap_ns, "dcqcn.cnp_gap", NIC, TIME, 0, ROCE_MAX_NS, 0, \
+	     "The least time between two CNPs for one QP") \
+	NODE(DCQCN_CNP_DELAY, cnp_delay_ns, "dcqcn.cnp_delay", NIC, TIME, 0, ROCE_MAX_NS, 0, \
+	     "Time from a marked packet's arrival to its CNP") \
+	NODE(ROCE_DSCP, roce_dscp, "roce.dscp", NIC, COUNT, 0, 63, 26, \
+	     "The DSCP of RoCE traffic that sets none") \
+	NODE(ROCE_CNP_DSCP, cnp_dscp, "roce.cnp_dscp", NIC, COUNT, 0, 63, 48, "The DSCP of CNPs") \
+	LAB(ROCE_CNP_PRIORITY, NODE, "roce.cnp_priority", NIC, COUNT, 0, 7, 0, \
+	     "The priority in which CNPs leave the NIC; auto follows their DSCP", .words = "auto") \
+	NODE(ROCE_WINDOW, window_bytes, "roce.window", NIC, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	     "Unacknowledged bytes a QP, or 0B for no limit; auto is no limit with go-back-n, and " \
+	     "twice the longest path's bandwidth-delay product with selective", .words = "auto") \
+	NODE(ROCE_TIMEOUT, ack_timeout_ns, "roce.timeout", NIC, TIME, 1, ROCE_MAX_NS, \
+	     4096ULL << 14, "The ACK timeout of built-in traffic") \
+	LAB(ROCE_RETRIES, NODE, "roce.retries", NIC, COUNT, 0, 7, 7, \
+	     "Timeouts in a row after which built-in traffic gives up") \
+	NODE(ROCE_RECOVERY, recovery, "roce.recovery", NIC, WORD, 0, 1, ROCE_GO_BACK_N, \
+	     "What is sent again after a loss", .words = "go-back-n selective") \
+	NODE(ROCE_LOSS_TIMEOUT, loss_timeout_ns, "roce.loss_timeout", NIC, TIME, 1, ROCE_MAX_NS, \
+	     320000, \
+	     "How long selective waits for an ACK before it resends; auto is 100us plus four of " \
+	     "the longest round trips and 64 frame times", .words = "auto")
 
 /*
- * Shared by a node's ports; a change through any of them reaches all.
- *
- * dcqcn.style:      paper cuts and updates alpha on each CNP; mlx5 does both on timers.
- * dcqcn.cut_gap:    the least time between two cuts.
- * dcqcn.bytes:      the byte counter; 0 for none.
- * dcqcn.cut_depth:  a cut multiplies the rate by 1 - alpha x this.
- * dcqcn.min_keep:   one cut keeps at least this share.
- * dcqcn.max_rate, dcqcn.first_rate: 0 for the port's rate.
- * roce.window:      unacknowledged bytes a QP; 0 for no limit.
- * roce.timeout:     the ACK timeout of QPs that are bound to a meter; others keep their own.
- * roce.loss_timeout: how long selective repeat waits for a SACK before it resends.
- * slow:             a NIC takes in no more than this rate; 0 for no limit. What waits is held in
- *                   buffer.size under the port's PFC options, as in a switch.
+ * Where a port stands. These are given when the qdisc is added and never change. The first port of
+ * a lab or a node creates it, and the last removes it.
  */
-#define ROCE_NODE_PARAMS(X)                                                    \
-	X(latency_ns, "latency", NS, 0, ROCE_MAX_NS, 500)                      \
-	X(buffer_bytes, "buffer.size", BYTES, 0, ROCE_MAX_BYTES, 32 << 20)     \
-	X(cell_bytes, "buffer.cell", BYTES, 1, 4096, 1)                        \
-	X(routing, "routing.mode", WORD, 0, 3, ROCE_ROUTE_ECMP)                \
-	X(hash_fields, "routing.hash", COUNT, 0, 63, 31)                       \
-	X(flowlet_gap_ns, "routing.gap", NS, 0, ROCE_MAX_NS, 256000)           \
-	X(cc, "cc", WORD, 0, 1, ROCE_CC_DCQCN)                                 \
-	X(style, "dcqcn.style", WORD, 0, 1, ROCE_DCQCN_MLX5)                   \
-	X(g, "dcqcn.g", FACTOR, 0, ROCE_ONE, ROCE_ONE / 256)                   \
-	X(ai_bps, "dcqcn.ai", BPS, 0, ROCE_MAX_BPS, 20000000)                  \
-	X(hai_bps, "dcqcn.hai", BPS, 0, ROCE_MAX_BPS, 200000000)               \
-	X(timer_ns, "dcqcn.timer", NS, 1, ROCE_MAX_NS, 300000)                 \
-	X(alpha_timer_ns, "dcqcn.alpha_timer", NS, 1, ROCE_MAX_NS, 1000)       \
-	X(cut_gap_ns, "dcqcn.cut_gap", NS, 0, ROCE_MAX_NS, 4000)               \
-	X(byte_counter, "dcqcn.bytes", BYTES, 0, ROCE_MAX_BYTES, 0)            \
-	X(fast_steps, "dcqcn.fast_steps", COUNT, 0, 1000000, 1)                \
-	X(min_bps, "dcqcn.min_rate", BPS, 1000, ROCE_MAX_BPS, 1000000000)      \
-	X(max_bps, "dcqcn.max_rate", BPS, 0, ROCE_MAX_BPS, 0)                  \
-	X(first_bps, "dcqcn.first_rate", BPS, 0, ROCE_MAX_BPS, 0)              \
-	X(initial_alpha, "dcqcn.initial_alpha", FACTOR, 0, ROCE_ONE, ROCE_ONE) \
-	X(cut_depth, "dcqcn.cut_depth", FACTOR, 0, ROCE_ONE, ROCE_ONE / 2)     \
-	X(min_keep, "dcqcn.min_keep", FACTOR, 0, ROCE_ONE, 0)                  \
-	X(clamp, "dcqcn.clamp", COUNT, 0, 1, 0)                                \
-	X(clamp_after_timer, "dcqcn.clamp_after_timer", COUNT, 0, 1, 1)        \
-	X(cnp_gap_ns, "dcqcn.cnp_gap", NS, 0, ROCE_MAX_NS, 0)                  \
-	X(cnp_delay_ns, "dcqcn.cnp_delay", NS, 0, ROCE_MAX_NS, 0)              \
-	X(roce_dscp, "roce.dscp", COUNT, 0, 63, 26)                            \
-	X(cnp_dscp, "roce.cnp_dscp", COUNT, 0, 63, 48)                         \
-	X(window_bytes, "roce.window", BYTES, 0, ROCE_MAX_BYTES, 0)            \
-	X(ack_timeout_ns, "roce.timeout", NS, 1, ROCE_MAX_NS, 4096ULL << 14)   \
-	X(recovery, "roce.recovery", WORD, 0, 1, ROCE_GO_BACK_N)               \
-	X(loss_timeout_ns, "roce.loss_timeout", NS, 1, ROCE_MAX_NS, 320000)    \
-	X(slow_bps, "slow", BPS, 0, ROCE_MAX_BPS, 0)
+#define ROCE_IDENTITY_PARAMS(X) \
+	X(LAB, lab, "lab", MODULE, COUNT, 0, 0xffffffff, 0, "The lab that the port is in") \
+	X(SEED, seed, "seed", MODULE, COUNT, 0, 1e19, 1, \
+	     "What every hash and random stream derives from") \
+	X(SCALE, scale, "scale", MODULE, COUNT, 1, 1000000, 1, \
+	     "The lab's clock runs this many times slower than the kernel's") \
+	X(SAMPLES, samples, "samples", MODULE, COUNT, 2, 512, 512, \
+	     "The most buckets that a time series keeps; an even number") \
+	X(NODE, node, "node", MODULE, COUNT, 0, ROCE_MAX_ID, 0, \
+	     "The switch or NIC that has the port, from 0") \
+	X(ROLE, role, "role", MODULE, WORD, 0, 1, ROCE_ROLE_SWITCH, "What that node is", \
+	     .words = "switch nic") \
+	X(PORT, port, "port", MODULE, COUNT, 0, 1 << 20, 0, \
+	     "The port's number in the lab, from 0") \
+	X(PEER, peer, "peer", MODULE, COUNT, 0, 1 << 20, 0, \
+	     "The port at the other end of the cable")
 
-/*
- * One port's own.
- *
- * pfc.priorities: the lossless priorities, under PFC or credits.
- * pfc.response:   how long this port's neighbour takes to act on a PFC frame from it.
- * pfc.quanta:     the time that a pause asks for; it is refreshed at half of that.
- * storm:          priorities on which the port pauses its neighbour without end.
- * link:           0 takes the carrier away from this end. Set both ends.
- * netem.one_in:   only every Nth data frame passes through the child qdisc; the rest go round it.
- * netem.control:  1 sends PFC and credit frames through the child too.
- */
-#define ROCE_PORT_PARAMS(X)                                                    \
-	X(rate_bps, "rate", BPS, 1000, ROCE_MAX_BPS, 100000000000ULL)          \
-	X(delay_ns, "delay", NS, 0, ROCE_MAX_NS, 25)                           \
-	X(flow_control, "flow_control", WORD, 0, 2, ROCE_FC_PFC)               \
-	X(lossless, "pfc.priorities", MASK, 0, 255, 1 << 3)                    \
-	X(response_ns, "pfc.response", NS, 0, ROCE_MAX_NS, 1000)               \
-	X(quanta, "pfc.quanta", COUNT, 2, 65535, 65535)                        \
-	X(credit_bytes, "credit.buffer", BYTES, 64, ROCE_MAX_BYTES, 128 << 10) \
-	X(ecn_at, "ecn.at", WORD, 0, 1, ROCE_AT_DEQUEUE)                       \
-	X(watchdog, "watchdog.action", WORD, 0, 3, ROCE_WD_OFF)                \
-	X(detect_ns, "watchdog.detect", NS, 1, ROCE_MAX_NS, 200000000)         \
-	X(restore_ns, "watchdog.restore", NS, 1, ROCE_MAX_NS, 200000000)       \
-	X(storm, "storm", MASK, 0, 255, 0)                                     \
-	X(link, "link", COUNT, 0, 1, 1)                                        \
-	X(netem_one_in, "netem.one_in", COUNT, 1, 0xffffffff, 1)               \
-	X(netem_control, "netem.control", COUNT, 0, 1, 0)
+/* What the topology gives a port, and what faults do to it. */
+#define ROCE_CABLE_PARAMS(PORT) \
+	PORT(RATE_BPS, rate_bps, "rate", MODULE, RATE, 1000, ROCE_MAX_BPS, 100000000000ULL, \
+	     "The line rate") \
+	PORT(DELAY_NS, delay_ns, "delay", MODULE, TIME, 0, ROCE_MAX_NS, 25, "One way")
 
-/*
- * One priority of one port: its ingress limits, then its egress queue.
- *
- * buffer.alpha:  the share of the free pool that a lossless ingress, or a lossy egress, may hold.
- * pfc.threshold: 0 for dynamic.
- * ecn.*:         marks frames that are ECN-capable.
- * wred.*:        drops frames of a lossy priority that ECN would not mark; wred.kmax 0 for none.
- * ets.weight:    0 for strict priority, above every weighted queue.
- */
-#define ROCE_PRIO_PARAMS(X)                                                \
-	X(alpha, "buffer.alpha", FACTOR, 1, 1024 * ROCE_ONE, ROCE_ONE / 8) \
-	X(threshold_bytes, "pfc.threshold", BYTES, 0, ROCE_MAX_BYTES, 0)   \
-	X(xon_bytes, "pfc.xon", BYTES, 0, ROCE_MAX_BYTES, 16000)           \
-	X(headroom_bytes, "pfc.headroom", BYTES, 0, ROCE_MAX_BYTES, 22000) \
-	X(ecn, "ecn.mode", WORD, 0, 2, ROCE_ECN_ON)                        \
-	X(ecn_kmin, "ecn.kmin", BYTES, 0, ROCE_MAX_BYTES, 400000)          \
-	X(ecn_kmax, "ecn.kmax", BYTES, 0, ROCE_MAX_BYTES, 1600000)         \
-	X(ecn_pmax, "ecn.pmax", FACTOR, 0, ROCE_ONE, ROCE_ONE / 5)         \
-	X(wred_kmin, "wred.kmin", BYTES, 0, ROCE_MAX_BYTES, 0)             \
-	X(wred_kmax, "wred.kmax", BYTES, 0, ROCE_MAX_BYTES, 0)             \
-	X(wred_pmax, "wred.pmax", FACTOR, 0, ROCE_ONE, ROCE_ONE / 20)      \
-	X(weight, "ets.weight", COUNT, 0, 1000, 1)
+#define ROCE_FAULT_PARAMS(NODE, PORT) \
+	NODE(SLOW_BPS, slow_bps, "slow", MODULE, RATE, 0, ROCE_MAX_BPS, 0, \
+	     "A NIC takes in no more than this, or 0 for no limit; what waits is held in " \
+	     "buffer.size under the port's PFC settings") \
+	PORT(STORM, storm, "storm", MODULE, PRIORITIES, 0, 255, 0, \
+	     "Priorities on which the port pauses its neighbour without end") \
+	PORT(LINK, link, "link", MODULE, COUNT, 0, 1, 1, "0 takes the carrier away from this end") \
+	PORT(NETEM_ONE_IN, netem_one_in, "netem.one_in", MODULE, COUNT, 1, 0xffffffff, 1, \
+	     "Only every Nth data frame passes through the child qdisc") \
+	PORT(NETEM_CONTROL, netem_control, "netem.control", MODULE, COUNT, 0, 1, 0, \
+	     "1 sends PFC and credit frames through the child too")
+/* clang-format on */
 
-#define ROCE_PARAM_FIELD(field, name, unit, lowest, highest, fallback) __u64 field;
+/* The rows that make up each of the module's structs. */
+#define ROCE_SKIP(...)
+#define ROCE_PARAMS(NODE, PORT, PRIO) \
+	ROCE_CABLE_PARAMS(PORT)       \
+	ROCE_SETTINGS(NODE, PORT, PRIO, ROCE_SKIP) ROCE_FAULT_PARAMS(NODE, PORT)
+#define ROCE_NODE_PARAMS(X) ROCE_PARAMS(X, ROCE_SKIP, ROCE_SKIP)
+#define ROCE_PORT_PARAMS(X) ROCE_PARAMS(ROCE_SKIP, X, ROCE_SKIP)
+#define ROCE_PRIO_PARAMS(X) ROCE_PARAMS(ROCE_SKIP, ROCE_SKIP, X)
+
+#define ROCE_SETTING_ID(id, ...) SETTING_##id,
+enum setting_id {
+	ROCE_SETTINGS(ROCE_SETTING_ID, ROCE_SETTING_ID, ROCE_SETTING_ID, ROCE_SETTING_ID)
+	SETTING_COUNT
+};
+
+#define ROCE_PARAM_FIELD(id, field, ...) __u64 field;
 
 /* Each of these is also an array of __u64, in the order of its table. */
 struct roce_identity {
@@ -250,6 +336,25 @@ struct roce_config {
 	__u8 dscp_to_prio[ROCE_DSCPS];
 };
 
+#define ROCE_DEFAULT(id, field, name, owner, type, lowest, highest, initial, ...) \
+	ROCE_RAW(TYPE_##type, initial),
+#define ROCE_EIGHT(...)                                                                            \
+	__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, \
+		__VA_ARGS__
+
+/* What a new qdisc has. DSCP n is in priority n / 8. */
+static const struct roce_config roce_defaults = {
+	{ ROCE_IDENTITY_PARAMS(ROCE_DEFAULT) },
+	{ ROCE_NODE_PARAMS(ROCE_DEFAULT) },
+	{ ROCE_PORT_PARAMS(ROCE_DEFAULT) },
+	{ ROCE_EIGHT({ ROCE_PRIO_PARAMS(ROCE_DEFAULT) }) },
+	{ ROCE_EIGHT(0), ROCE_EIGHT(1), ROCE_EIGHT(2), ROCE_EIGHT(3), ROCE_EIGHT(4), ROCE_EIGHT(5),
+	  ROCE_EIGHT(6), ROCE_EIGHT(7) },
+};
+
+/* In a change's DSCP map, this leaves an entry as it is. */
+#define ROCE_KEEP_DSCP 255
+
 /*
  * The attributes inside TCA_OPTIONS, in a change and in a dump. What a change leaves out stays.
  * The qdisc has one class, minor 1, whose child (netem) is the far end of the cable.
@@ -259,7 +364,7 @@ enum {
 	TCA_ROCE_IDENTITY, /* nested values */
 	TCA_ROCE_NODE,	   /* nested values */
 	TCA_ROCE_PORT,	   /* nested values */
-	TCA_ROCE_DSCP,	   /* ROCE_DSCPS bytes, a priority each; 255 leaves one as it is */
+	TCA_ROCE_DSCP,	   /* ROCE_DSCPS bytes, a priority each */
 	TCA_ROCE_PRIO_ALL, /* nested values for every priority, applied before the next eight */
 	TCA_ROCE_PRIO_0,   /* nested values; priority n is TCA_ROCE_PRIO_0 + n */
 	TCA_ROCE_MAX = TCA_ROCE_PRIO_0 + ROCE_PRIOS - 1,

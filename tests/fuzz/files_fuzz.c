@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every reader of files: settings, SONiC, lookup tables, mlxconfig, topologies, flows and sizes. */
-#include "fuzz.h"
+#include <jansson.h>
+#include <stdlib.h>
 
-#include "base/text.h"
-#include "model/build.h"
-#include "model/workload.h"
+#include "base/error.h"
+#include "base/size_cdf.h"
+#include "base/text_file.h"
+#include "fabric/build.h"
+#include "fabric/fabric.h"
+#include "fabric/findings.h"
+#include "fabric/import/import.h"
+#include "fuzz.h"
 
 static struct fabric *build(const char *tables, struct error *err)
 {
@@ -18,32 +24,35 @@ static struct fabric *build(const char *tables, struct error *err)
 
 static void try_sizes(struct findings *notes)
 {
-	struct size_cdf cdf;
+	struct size_cdf cdf = { 0 };
 	struct error err;
 
-	if (size_cdf_read("file", &cdf, notes, &err)) {
+	if (import_read("file", CONTENT_SIZES,
+			(struct import){ .notes = notes, .err = &err, .sizes = &cdf })) {
 		fuzz_refusal(&err);
 		return;
 	}
 	for (int i = 1; i < 16; i++)
-		REQUIRE(size_cdf_draw(&cdf, (i - 1) / 16.0) <= size_cdf_draw(&cdf, i / 16.0));
-	REQUIRE(size_cdf_draw(&cdf, 0) >= 1 && size_cdf_mean(&cdf) >= 1);
+		REQUIRE(size_cdf_at(&cdf, (i - 1) / 16.0) <= size_cdf_at(&cdf, i / 16.0));
+	REQUIRE(size_cdf_at(&cdf, 0) >= 1 && size_cdf_mean(&cdf) >= 1);
 	size_cdf_free(&cdf);
 }
 
 static void try_flows(const struct fabric *fabric, struct findings *notes)
 {
-	struct flow_list list;
+	struct flow_list list = { 0 };
 	struct error err;
 
-	if (flow_list_read("file", fabric, &list, notes, &err)) {
+	if (import_read("file", CONTENT_FLOWS,
+			(struct import){
+				.notes = notes, .err = &err, .fabric = fabric, .flows = &list })) {
 		fuzz_refusal(&err);
 		return;
 	}
 	for (const struct flow_row *row = list.rows; row < list.rows + list.count; row++)
 		REQUIRE(row->from < fabric->nic_count && row->to < fabric->nic_count &&
 			row->from != row->to && row->bytes && row->dscp < 64);
-	flow_list_free(&list);
+	free(list.rows);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

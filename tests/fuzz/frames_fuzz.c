@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module's parsers of what arrives on a cable: PFC and credit frames, RoCE packets and CNPs. */
-#include "fuzz.h"
-
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "fuzz.h"
 #include "logic/frames.h"
+#include "uapi/roce_params.h"
 
 static __u32 crc32_by_bits(__u32 crc, const void *data, size_t bytes)
 {

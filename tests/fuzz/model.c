@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fuzz.h"
-
+#include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "model/check.h"
-#include "model/explain.h"
-#include "model/routes.h"
-#include "model/settings.h"
+#include "base/error.h"
+#include "fabric/check/check.h"
+#include "fabric/check/explain.h"
+#include "fabric/fabric.h"
+#include "fabric/findings.h"
+#include "fabric/place.h"
+#include "fabric/routing/routes.h"
+#include "fabric/settings/settings.h"
+#include "fuzz.h"
+#include "uapi/roce_params.h"
 
 #define MOST_PORTS 64
 
@@ -35,8 +41,9 @@ void fuzz_refusal(const struct error *err)
 	REQUIRE(err->status == STATUS_BAD_INPUT && err->message[0]);
 }
 
-#define IN_RANGE(field, name, unit, lowest, highest, fallback) \
-	REQUIRE(params->field - (lowest) <= (__u64)(highest) - (lowest));
+#define IN_RANGE(id, field, name, owner, type, lowest, highest, ...) \
+	REQUIRE(params->field - ROCE_RAW(TYPE_##type, lowest) <=     \
+		ROCE_RAW(TYPE_##type, highest) - ROCE_RAW(TYPE_##type, lowest));
 
 static void require_node(const struct roce_node_params *params)
 {

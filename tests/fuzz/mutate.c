@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Changing bytes mostly breaks a file's syntax. Half of the time, this changes a whole word. */
-#include "fuzz.h"
-
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "model/setting_table.h"
-#include "model/shape.h"
+#include "fabric/settings/setting_table.h"
+#include "fabric/topology/shape.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);

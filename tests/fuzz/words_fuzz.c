@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What users type: quantities, ranges, places, settings and fabric tables. */
-#include "fuzz.h"
-
+#include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/quantity.h"
-#include "model/build.h"
+#include "fabric/build.h"
+#include "fabric/fabric.h"
+#include "fabric/overrides.h"
+#include "fabric/place.h"
+#include "fuzz.h"
 
-static const struct call_site site = { "fuzz.lua", 1, NULL };
+static const struct call_site caller = { "fuzz.lua", 1, NULL };
 
 static void try_quantity(const char *text, enum dimension dim)
 {
@@ -50,7 +55,7 @@ static void try_place(const struct fabric *fabric, const char *text)
 static struct fabric *build(const char *tables, struct overrides *overrides, struct error *err)
 {
 	json_t *json = json_loads(tables, 0, NULL);
-	struct fabric *fabric = fabric_build(json, &site, overrides, err);
+	struct fabric *fabric = fabric_build(json, &caller, overrides, err);
 
 	json_decref(json);
 	return fabric;
@@ -75,7 +80,7 @@ static void try_tables(const char *text)
 	struct error err;
 
 	if (json_is_array(json))
-		fuzz_fabric(fabric_build(json, &site, NULL, &err), &err);
+		fuzz_fabric(fabric_build(json, &caller, NULL, &err), &err);
 	json_decref(json);
 }
 

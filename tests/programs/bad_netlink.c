@@ -8,20 +8,27 @@
  */
 #include <errno.h>
 #include <net/if.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <linux/genetlink.h>
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "agent/net/module.h"
+#include "agent/net/net.h"
+#include "agent/net/netlink.h"
+#include "agent/net/tc.h"
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/hash.h"
-#include "net/module.h"
-#include "net/qdisc.h"
+#include "uapi/roce_counters.h"
+#include "uapi/roce_netlink.h"
+#include "uapi/roce_params.h"
 
 #define ROW(type, field) (offsetof(struct type, field) / sizeof(__u64) + 1)
-#define HIGHEST(field, name, unit, lowest, highest, fallback) highest,
-#define LOWEST(field, name, unit, lowest, highest, fallback) lowest,
+#define HIGHEST(id, field, name, owner, type, lowest, highest, ...) ROCE_RAW(TYPE_##type, highest),
+#define LOWEST(id, field, name, owner, type, lowest, ...) ROCE_RAW(TYPE_##type, lowest),
 
 static _Alignas(struct nlmsghdr) char bytes[NETLINK_MESSAGE_ROOM];
 static struct nlmsghdr *message;

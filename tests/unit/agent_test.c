@@ -1,20 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The agent's protocol, spoken to a real guest whose init is this program. */
+#include <jansson.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include <cmocka.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/pair_lab.h"
+#include <cmocka.h>
+
+#include "agent/init.h"
+#include "agent/native/pair_lab.h"
 #include "base/alloc.h"
-#include "guest/guest.h"
-#include "guest/init.h"
+#include "base/call.h"
+#include "base/channel.h"
+#include "base/error.h"
+#include "lab/guest/guest.h"
 #include "uapi/roce_params.h"
-#include "wire/call.h"
 
 #define SIZING "'line_rate': 100000000000, 'round_trip': 1000"
 #define PAIR "'pairs': [{'from': 0, 'to': 1, 'meter': 1}]"

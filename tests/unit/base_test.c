@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model_support.h"
-
 #include <glob.h>
+#include <jansson.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,8 +10,10 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/limits.h"
+#include "base/strbuf.h"
 #include "base/suggest.h"
-#include "base/text.h"
+#include "base/text_file.h"
+#include "model_support.h"
 
 #define assert_decodes(bytes, wanted) check_decoding(bytes, sizeof(bytes) - 1, wanted)
 

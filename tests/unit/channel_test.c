@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <jansson.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include <cmocka.h>
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "wire/channel.h"
+#include <cmocka.h>
+
+#include "base/channel.h"
 
 #define LARGE_BYTES (3 << 20)
 

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Overlapping faults, convergence, and the order of timed actions. */
 #include <math.h>
+#include <stdlib.h>
 
-#include "model_support.h"
-
+#include "agent/loop.h"
+#include "base/alloc.h"
 #include "base/hash.h"
-#include "fault/routing.h"
+#include "fabric/routing/convergence.h"
+#include "fabric/routing/routes.h"
+#include "jobs/fault/fault_set.h"
 #include "lab/schedule.h"
+#include "model_support.h"
 
 #define MS 1000000ULL
 #define CLOS "{'leaves': 2, 'spines': 2, 'hosts_per_leaf': 1}"

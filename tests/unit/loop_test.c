@@ -3,14 +3,14 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include <cmocka.h>
-
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <cmocka.h>
+
+#include "agent/loop.h"
+#include "base/error.h"
 #include "base/hash.h"
-#include "traffic/loop.h"
 
 #define TIMERS 500
 

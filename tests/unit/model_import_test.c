@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model_support.h"
+#include <stdlib.h>
+#include <string.h>
 
+#include "base/alloc.h"
 #include "base/hash.h"
+#include "base/size_cdf.h"
 #include "base/text.h"
-#include "model/check.h"
-#include "model/workload.h"
+#include "base/text_file.h"
+#include "fabric/check/check.h"
+#include "fabric/import/import.h"
+#include "fabric/overrides.h"
+#include "model_support.h"
 
 /* Copies a fixture to the scratch folder with one part replaced, which may have ' for ". */
 static void write_variant(const char *name, const char *part, const char *replacement)
@@ -254,7 +260,7 @@ MODEL_TEST(flows_use_the_topologys_numbers)
 {
 	struct findings notes = { 0 };
 	struct fabric *fabric;
-	struct flow_list list;
+	struct flow_list list = { 0 };
 	struct error err;
 	char *summary;
 
@@ -266,19 +272,34 @@ MODEL_TEST(flows_use_the_topologys_numbers)
 	assert_int_equal(model_config(fabric, "h1").port.delay_ns, 1000);
 	assert_int_equal(model_config(fabric, "leaf2>spine1.2").port.delay_ns, 2000);
 	assert_noted(&fabric->notes, FINDING_NOT_MODELLED, "error rate");
-	assert_int_equal(flow_list_read("flows.txt", fabric, &list, &notes, &err), 0);
+	assert_int_equal(import_read("flows.txt", CONTENT_FLOWS,
+				     (struct import){ .notes = &notes,
+						      .err = &err,
+						      .fabric = fabric,
+						      .flows = &list }),
+			 0);
 	assert_int_equal(list.count, 3);
 	assert_true(list.rows[1].from == 1 && list.rows[1].to == 2 && list.rows[1].dscp == 26);
 	assert_true(list.rows[1].bytes == 50000 && list.rows[1].start_ns == 500000);
 	assert_int_equal(list.rows[2].dscp / 8, 1);
 	assert_noted(&notes, FINDING_ASSUMED, "1 row from here on");
-	flow_list_free(&list);
+	free(list.rows);
 	model_write("flows.txt", "1\n1 2 3 10000 2.0 9.5\n");
-	assert_int_equal(flow_list_read("flows.txt", fabric, &list, &notes, &err), 0);
+	assert_int_equal(import_read("flows.txt", CONTENT_FLOWS,
+				     (struct import){ .notes = &notes,
+						      .err = &err,
+						      .fabric = fabric,
+						      .flows = &list }),
+			 0);
 	assert_true(list.rows[0].bytes == 10000ULL * 4096 && list.rows[0].limit_ns == 7500000000);
-	flow_list_free(&list);
+	free(list.rows);
 	model_write("flows.txt", "1\n1 5 3 100 1000 0\n");
-	assert_int_equal(flow_list_read("flows.txt", fabric, &list, &notes, &err), -1);
+	assert_int_equal(import_read("flows.txt", CONTENT_FLOWS,
+				     (struct import){ .notes = &notes,
+						      .err = &err,
+						      .fabric = fabric,
+						      .flows = &list }),
+			 -1);
 	model_assert_has(err.message, "node 5 is not a host");
 	free(summary);
 	findings_free(&notes);
@@ -290,24 +311,33 @@ MODEL_TEST(sizes_follow_their_distribution)
 	const double mean = 500 * 0.5 + 5000 * 0.25 + 54500 * 0.25;
 	struct rng rng = rng_named(1, "sizes");
 	struct findings notes = { 0 };
-	struct size_cdf cdf;
+	struct size_cdf cdf = { 0 };
 	struct error err;
 	double sum = 0;
 
 	write_variant("sizes.txt", "0 0", "bytes,percent\n0,0");
-	assert_int_equal(size_cdf_read("sizes.txt", &cdf, &notes, &err), 0);
+	assert_int_equal(
+		import_read("sizes.txt", CONTENT_SIZES,
+			    (struct import){ .notes = &notes, .err = &err, .sizes = &cdf }),
+		0);
 	assert_true(size_cdf_mean(&cdf) == mean);
-	assert_int_equal(size_cdf_draw(&cdf, 0), 1);
-	assert_int_equal(size_cdf_draw(&cdf, 0.625), 5000);
+	assert_int_equal(size_cdf_at(&cdf, 0), 1);
+	assert_int_equal(size_cdf_at(&cdf, 0.625), 5000);
 	for (int i = 0; i < 200000; i++)
-		sum += (double)size_cdf_draw(&cdf, rng_unit(&rng));
+		sum += (double)size_cdf_at(&cdf, rng_unit(&rng));
 	assert_float_equal(sum / 200000, mean, 0.02 * mean);
 	size_cdf_free(&cdf);
 	write_variant("sizes.txt", "100000 100", "");
-	assert_int_equal(size_cdf_read("sizes.txt", &cdf, &notes, &err), -1);
+	assert_int_equal(
+		import_read("sizes.txt", CONTENT_SIZES,
+			    (struct import){ .notes = &notes, .err = &err, .sizes = &cdf }),
+		-1);
 	model_assert_has(err.message, "end at 75");
 	write_variant("sizes.txt", "9000 75", "9000 25");
-	assert_int_equal(size_cdf_read("sizes.txt", &cdf, &notes, &err), -1);
+	assert_int_equal(
+		import_read("sizes.txt", CONTENT_SIZES,
+			    (struct import){ .notes = &notes, .err = &err, .sizes = &cdf }),
+		-1);
 	assert_int_equal(err.line, 3);
 }
 

@@ -1,4 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <jansson.h>
+
+#include "base/alloc.h"
+#include "base/strbuf.h"
+#include "fabric/overrides.h"
+#include "fabric/place.h"
+#include "fabric/settings/settings.h"
 #include "model_support.h"
 
 static struct overrides *overrides_of(const char *config, const char *set)

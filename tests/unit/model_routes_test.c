@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model_support.h"
+#include <stdlib.h>
 
+#include "base/alloc.h"
 #include "base/hash.h"
-#include "model/routes.h"
+#include "fabric/routing/routes.h"
+#include "model_support.h"
 
 #define FAR 1000
 
@@ -79,7 +81,7 @@ static void assert_no_loop(const struct fabric *fabric, const struct routes *rou
 		const struct node *next = &fabric->nodes[fabric->ports[route->hops[i]].neighbour];
 
 		if (routes->dead[port_cable(route->hops[i])] ||
-		    fabric->ports[route->hops[i]].lane > 1)
+		    fabric->ports[route->hops[i]].parallel > 1)
 			continue;
 		if (!node_is_nic(next))
 			assert_no_loop(fabric, routes, next->id, address, depth + 1);

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model_support.h"
-
+#include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "model/check.h"
+#include "base/alloc.h"
+#include "fabric/check/check.h"
+#include "fabric/settings/setting_table.h"
+#include "fabric/settings/settings.h"
+#include "model_support.h"
 
 /* A 4096-byte payload's device MTU, its Ethernet header and the wire's overhead. */
 #define FRAME (4096 + 80 + 14 + 24)
@@ -39,50 +44,16 @@ MODEL_TEST(defaults_are_as_documented)
 	assert_int_equal(nic.prio[3].ecn, ROCE_ECN_OFF);
 }
 
-struct module_option {
-	const char *name;
-	double lowest;
-	double highest;
-	enum roce_unit unit;
-};
-
-#define MODULE_OPTION(field, name, unit, lowest, highest, fallback) \
-	{ name, lowest, highest, ROCE_UNIT_##unit },
-#define MODULE_WORDS(name, words) { name, words },
-
-static void assert_module_takes(enum setting_id id)
-{
-	static const struct module_option options[] = { ROCE_NODE_PARAMS(
-		MODULE_OPTION) ROCE_PORT_PARAMS(MODULE_OPTION) ROCE_PRIO_PARAMS(MODULE_OPTION) };
-	static const char *const words[][2] = { ROCE_WORDS(MODULE_WORDS) };
-	const struct setting *setting = &setting_table[id];
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (!strcmp(words[i][0], setting->name))
-			assert_string_equal(words[i][1], setting->words);
-	for (const struct module_option *option = options; option < options + ARRAY_SIZE(options);
-	     option++) {
-		double scale = option->unit == ROCE_UNIT_FACTOR ? ROCE_ONE : 1;
-
-		if (strcmp(option->name, setting->name) != 0)
-			continue;
-		assert_true(setting->lowest * scale >= option->lowest &&
-			    setting->highest * scale <= option->highest);
-		return;
-	}
-	/* These few are the lab's or the traffic's. */
-	assert_true(id == SETTING_DSCP || id == SETTING_ROUTING_CONVERGE ||
-		    id == SETTING_ROCE_RETRIES || id == SETTING_ROCE_CNP_PRIORITY);
-}
-
-MODEL_TEST(every_setting_reaches_the_module_within_its_range)
+MODEL_TEST(every_default_can_be_written_and_read_back)
 {
 	for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
 		struct error err;
 		double value, again;
 
-		assert_module_takes(id);
-		assert_int_equal(setting_parse(id, setting_table[id].initial, &value, &err), 0);
+		assert_int_equal(setting_parse(id,
+					       setting_format(id, setting_default(id, false)).text,
+					       &value, &err),
+				 0);
 		assert_int_equal(setting_parse(id, setting_format(id, value).text, &again, &err),
 				 0);
 		assert_true(again == value);
@@ -307,7 +278,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(defaults_are_as_documented),
-		cmocka_unit_test(every_setting_reaches_the_module_within_its_range),
+		cmocka_unit_test(every_default_can_be_written_and_read_back),
 		cmocka_unit_test(auto_headroom_is_the_formula_at_the_worst_rounding),
 		cmocka_unit_test(the_selective_window_is_twice_the_longest_paths_product),
 		cmocka_unit_test(tables_take_priorities_maps_and_lists),

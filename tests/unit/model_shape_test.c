@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "fabric/place.h"
 #include "model_support.h"
 
 static void assert_shape(const char *tables, const char *summary, uint32_t cables)

@@ -2,9 +2,17 @@
 #include "model_support.h"
 
 #include <ftw.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/file.h"
+#include "fabric/build.h"
+#include "fabric/place.h"
+#include "fabric/settings/settings.h"
 
 static char scratch[] = "/tmp/rocelab-model-XXXXXX";
 

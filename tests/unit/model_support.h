@@ -7,14 +7,11 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include <cmocka.h>
 
-#include "base/alloc.h"
-#include "model/build.h"
-#include "model/settings.h"
+#include "fabric/fabric.h"
+#include "fabric/overrides.h"
 
 #define MODEL_TEST(name) static void name(__attribute__((unused)) void **state)
 

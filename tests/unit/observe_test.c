@@ -1,12 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Measurements and diagnosis, from harvests that are made up here. */
+#include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 
-#include "model_support.h"
-
+#include "base/alloc.h"
 #include "base/hash.h"
+#include "base/strbuf.h"
+#include "model_support.h"
+#include "observe/history.h"
+#include "observe/job_record.h"
+#include "observe/measure.h"
 #include "observe/pause_chain.h"
 #include "observe/publish.h"
+#include "observe/spread.h"
+#include "observe/track.h"
+#include "result/draft.h"
+#include "result/result.h"
+#include "uapi/roce_counters.h"
+#include "uapi/roce_netlink.h"
 
 #define ROCE 3
 

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "live/pacer.h"
+#include "live/server.h"
 
 #define MS 1000000ULL
 

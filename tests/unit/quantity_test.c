@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model_support.h"
-
 #include <math.h>
 
+#include "base/alloc.h"
 #include "base/hash.h"
 #include "base/quantity.h"
+#include "model_support.h"
 
 MODEL_TEST(every_spelling_gives_its_value)
 {

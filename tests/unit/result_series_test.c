@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Thinning and choosing series. */
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <cmocka.h>
-
-#include <math.h>
 #include <stdlib.h>
 
+#include <cmocka.h>
+
 #include "base/alloc.h"
+#include "base/doc.h"
 #include "base/hash.h"
-#include "result/doc.h"
+#include "result/draft.h"
 #include "result/result.h"
+#include "uapi/roce_netlink.h"
 
 #define RATE_BPS 100000000000ULL
 #define SHIFT 10

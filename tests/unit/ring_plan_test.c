@@ -3,14 +3,13 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
-#include <stdlib.h>
-
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "traffic/ring_plan.h"
+#include "jobs/collective/ring_plan.h"
 
 #define WORDS 64
 

@@ -4,11 +4,15 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
 #include <cmocka.h>
 
+#include "logic/base.h"
 #include "logic/buffer.h"
 #include "logic/ets.h"
 #include "logic/marking.h"
+#include "uapi/roce_params.h"
 
 #define FRAME 4178
 

@@ -4,9 +4,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+
 #include <cmocka.h>
 
+#include "logic/base.h"
 #include "logic/dcqcn.h"
+#include "uapi/roce_params.h"
 
 #define MBPS 1000000ULL
 #define GBPS 1000000000ULL

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* PFC frames, CNPs and the ICRC. */
+#include <arpa/inet.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
 #include <cmocka.h>
 
-#include <arpa/inet.h>
-
 #include "logic/frames.h"
+#include "uapi/roce_params.h"
 
 /* A ConnectX-4 Lx's CNP from its IPv4 header, as captured for Scapy's test/contrib/roce.uts. */
 static const __u8 hardware_cnp[ROCE_NOTICE_BYTES] = {

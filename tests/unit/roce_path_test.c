@@ -4,10 +4,13 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
 #include <cmocka.h>
 
 #include "logic/frames.h"
 #include "logic/path.h"
+#include "uapi/roce_params.h"
 
 enum {
 	HOPS = 4,
@@ -18,6 +21,7 @@ static struct roce_node_params knobs;
 static struct roce_flowlet flowlets[ROCE_FLOWLETS];
 static struct roce_hop hops[HOPS];
 static struct roce_hop *members[HOPS] = { &hops[0], &hops[1], &hops[2], &hops[3] };
+
 static struct roce_hop_group group;
 
 static void start(__u64 mode)

@@ -4,12 +4,16 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+
 #include <cmocka.h>
 
+#include "logic/base.h"
 #include "logic/waitgraph.h"
 #include "logic/watchdog.h"
+#include "uapi/roce_params.h"
 
 static const struct roce_prio_params fixed = { .threshold_bytes = 40000, .xon_bytes = 16000 };
+
 static const struct roce_prio_params dynamic = { .alpha = ROCE_ONE, .xon_bytes = 10000 };
 
 /* Vertices 0 to 3 are a ring and 4 feeds it. Each holds 50 KB, of which the ring's last has `last`

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The prompt and the dry run. Neither boots a guest, since nothing here waits. */
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 
+#include "base/error.h"
 #include "base/file.h"
+#include "fabric/fabric.h"
+#include "fabric/settings/settings.h"
+#include "lab/job.h"
 #include "lab/lab.h"
-#include "model/settings.h"
 #include "script/script.h"
 
 static const char SCENARIO[] =

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <jansson.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -6,10 +7,14 @@
 
 #include <cmocka.h>
 
-#include "traffic/latency.h"
-#include "traffic/payload.h"
-#include "traffic/sizes.h"
-#include "traffic/tcp_meter.h"
+#include "agent/latency.h"
+#include "agent/tcp_meter.h"
+#include "agent/verbs/payload.h"
+#include "base/error.h"
+#include "base/size_cdf.h"
+#include "base/strbuf.h"
+#include "logic/pattern.h"
+#include "uapi/roce_netlink.h"
 
 static json_int_t number(const json_t *object, const char *name)
 {
@@ -18,17 +23,18 @@ static json_int_t number(const json_t *object, const char *name)
 
 static void sizes_are_linear_between_points(void **state)
 {
-	const struct size_point ramp[] = { { 0, 0 }, { 1000, 0.5 }, { 5000, 0.5 }, { 9000, 1 } };
-	const struct size_point fixed[] = { { 700, 0.25 }, { 700, 1 } };
+	struct size_point ramp_points[] = { { 0, 0 }, { 1000, 0.5 }, { 5000, 0.5 }, { 9000, 1 } };
+	struct size_point fixed_points[] = { { 700, 0.25 }, { 700, 1 } };
+	const struct size_cdf ramp = { ramp_points, 4 }, fixed = { fixed_points, 2 };
 
 	(void)state;
-	assert_int_equal(sizes_at(ramp, 4, 0), 1);
-	assert_int_equal(sizes_at(ramp, 4, 0.25), 500);
-	assert_int_equal(sizes_at(ramp, 4, 0.5), 5000);
-	assert_int_equal(sizes_at(ramp, 4, 0.875), 8000);
-	assert_float_equal(sizes_mean(ramp, 4), 500 * 0.5 + 7000 * 0.5, 1e-9);
-	assert_int_equal(sizes_at(fixed, 2, 0.1), 700);
-	assert_float_equal(sizes_mean(fixed, 2), 700, 1e-9);
+	assert_int_equal(size_cdf_at(&ramp, 0), 1);
+	assert_int_equal(size_cdf_at(&ramp, 0.25), 500);
+	assert_int_equal(size_cdf_at(&ramp, 0.5), 5000);
+	assert_int_equal(size_cdf_at(&ramp, 0.875), 8000);
+	assert_float_equal(size_cdf_mean(&ramp), 500 * 0.5 + 7000 * 0.5, 1e-9);
+	assert_int_equal(size_cdf_at(&fixed, 0.1), 700);
+	assert_float_equal(size_cdf_mean(&fixed), 700, 1e-9);
 }
 
 static void latency_bins_are_narrow_and_few(void **state)

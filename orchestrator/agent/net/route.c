@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "agent/net/route.h"
+
+#include <errno.h>
+#include <netlink/route/route.h>
+#include <string.h>
+
+static int add_hop(struct rtnl_route *route, const struct net *net, uint32_t port)
+{
+	const struct in_addr *gateway = &net->ports[port].gateway;
+	struct rtnl_nexthop *hop = rtnl_route_nh_alloc();
+	struct nl_addr *address;
+
+	if (!hop)
+		return -1;
+	rtnl_route_nh_set_ifindex(hop, net_ifindex(port));
+	rtnl_route_add_nexthop(route, hop);
+	if (!gateway->s_addr)
+		return 0;
+	address = nl_addr_build(AF_INET, gateway, sizeof(*gateway));
+	if (!address)
+		return -1;
+	rtnl_route_nh_set_gateway(hop, address);
+	/* Cables have no subnets. */
+	rtnl_route_nh_set_flags(hop, RTNH_F_ONLINK);
+	nl_addr_put(address);
+	return 0;
+}
+
+static void build(struct rtnl_route *route, const struct net *net, const struct net_route *wanted,
+		  struct nl_msg **message)
+{
+	rtnl_route_set_priority(route, wanted->metric);
+	if (wanted->remove) {
+		/* These two match any route. */
+		rtnl_route_set_type(route, RTN_UNSPEC);
+		rtnl_route_set_scope(route, RT_SCOPE_NOWHERE);
+		rtnl_route_build_del_request(route, 0, message);
+		return;
+	}
+	rtnl_route_set_type(route, wanted->port_count ? RTN_UNICAST : RTN_BLACKHOLE);
+	rtnl_route_set_scope(route, RT_SCOPE_UNIVERSE);
+	for (uint32_t i = 0; i < wanted->port_count; i++) {
+		if (add_hop(route, net, wanted->ports[i]))
+			return;
+	}
+	rtnl_route_build_add_request(route, NLM_F_REPLACE, message);
+}
+
+void route_change(struct netlink_batch *batch, const struct net *net,
+		  const struct net_route *wanted)
+{
+	struct nl_addr *to = nl_addr_build(AF_INET, &wanted->to, sizeof(wanted->to));
+	const struct net_node *node = &net->nodes[wanted->node];
+	struct rtnl_route *route = rtnl_route_alloc();
+	struct nl_msg *message = NULL;
+
+	if (to && route) {
+		nl_addr_set_prefixlen(to, (int)wanted->prefix_length);
+		rtnl_route_set_dst(route, to);
+		build(route, net, wanted, &message);
+	}
+	rtnl_route_put(route);
+	nl_addr_put(to);
+	netlink_batch_add_built(batch, node->route_socket, message, "change a route of", node->name,
+				NULL);
+	if (wanted->remove)
+		netlink_batch_excuse(batch, ESRCH);
+}
+
+struct listing {
+	const struct net *net;
+	void (*visit)(const struct net_route *route, void *data);
+	void *data;
+	struct net_route route;
+};
+
+static void list_hop(struct rtnl_nexthop *hop, void *data)
+{
+	uint32_t port = (uint32_t)(rtnl_route_nh_get_ifindex(hop) - net_ifindex(0));
+	struct listing *listing = data;
+
+	if (port < listing->net->port_count && listing->route.port_count < LIMIT_NEXT_HOPS)
+		listing->route.ports[listing->route.port_count++] = port;
+}
+
+static void list_route(const struct nlmsghdr *reply, void *data)
+{
+	struct listing *listing = data;
+	struct net_route *found = &listing->route;
+	struct rtnl_route *route;
+	struct nl_addr *to;
+
+	if (rtnl_route_parse((struct nlmsghdr *)reply, &route))
+		return;
+	to = rtnl_route_get_dst(route);
+	found->to.s_addr = 0;
+	if (nl_addr_get_len(to) == sizeof(found->to))
+		memcpy(&found->to, nl_addr_get_binary_addr(to), sizeof(found->to));
+	found->prefix_length = nl_addr_get_prefixlen(to);
+	found->metric = rtnl_route_get_priority(route);
+	found->port_count = 0;
+	rtnl_route_foreach_nexthop(route, list_hop, listing);
+	if (rtnl_route_get_table(route) == RT_TABLE_MAIN)
+		listing->visit(found, listing->data);
+	rtnl_route_put(route);
+}
+
+int route_list(const struct net *net, uint32_t node,
+	       void (*visit)(const struct net_route *route, void *data), void *data,
+	       struct error *err)
+{
+	struct listing listing = { net, visit, data, { .node = node } };
+	struct {
+		struct nlmsghdr header;
+		struct rtmsg route;
+	} request = { { sizeof(request), RTM_GETROUTE, NLM_F_DUMP, 0, 0 },
+		      { .rtm_family = AF_INET } };
+
+	return netlink_ask(net->nodes[node].route_socket, &request.header, "list routes",
+			   list_route, &listing, err);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The IPv4 routes that give the module its candidate next hops. */
+#ifndef AGENT_NET_ROUTE_H
+#define AGENT_NET_ROUTE_H
+
+#include "agent/net/net.h"
+#include "agent/net/netlink.h"
+#include "base/limits.h"
+
+struct net_route {
+	uint32_t node;
+	struct in_addr to;
+	unsigned int prefix_length;
+	uint32_t metric;
+	bool remove;
+	uint32_t port_count; /* 0 for a blackhole */
+	uint32_t ports[LIMIT_NEXT_HOPS];
+};
+
+/* Replaces or removes the route with this prefix and metric. Removing none is no error. */
+void route_change(struct netlink_batch *batch, const struct net *net,
+		  const struct net_route *wanted);
+
+/* Visits each route of a node's main table, without hops that are not the lab's ports. */
+int route_list(const struct net *net, uint32_t node,
+	       void (*visit)(const struct net_route *route, void *data), void *data,
+	       struct error *err);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* GLib hash tables from a name to a number. 0 stands for a name that is not there. */
+#ifndef BASE_NAMES_H
+#define BASE_NAMES_H
+
+#include <glib.h>
+#include <stddef.h>
+
+/* Release it with g_hash_table_unref(). */
+GHashTable *names_new(void);
+
+size_t names_get(GHashTable *names, const char *name);
+
+/* Copies the name, and returns the number. */
+size_t names_put(GHashTable *names, const char *name, size_t number);
+
+/* Adds and returns the first of "STEM", "STEM-2" and so on, with the suffix, that is not there. */
+const char *names_claim(GHashTable *names, const char *stem, const char *suffix);
+
+#endif

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rocelab report: draws a result again, or merges several. */
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "base/doc.h"
+#include "base/file.h"
+#include "cli/run_flags.h"
+#include "report/escape.h"
+#include "report/html.h"
+#include "report/run_text.h"
+#include "report/table.h"
+#include "suite/find.h"
+#include "suite/folder.h"
+#include "suite/gather.h"
+
+#define MERGED_OUT DEFAULT_OUT "/report"
+#define MISSING_SHOWN 5
+
+static int report_one(struct batch *batch, const char *series_path, struct error *err)
+{
+	struct run *run = batch->runs.items;
+	struct strbuf out = { 0 };
+	int failed;
+
+	html_print_run(&out, run->result);
+	failed = folder_write(batch->folder, REPORT_FILE, &out, err);
+	strbuf_clear(&out);
+	if (!failed && series_path) {
+		series_print_csv(&out, run->result);
+		failed = write_named_file(series_path, &out, err);
+		strbuf_clear(&out);
+	}
+	text_print_body(&out, run->result, text_wants_colour());
+	strbuf_putc(&out, '\n');
+	if (*doc_text(run->result, "error")) {
+		escape_line(&out, doc_text(run->result, "error"));
+		strbuf_putc(&out, '\n');
+	}
+	text_print_summary(&out, run, batch->folder, text_wants_colour());
+	text_flush(&out);
+	return failed;
+}
+
+static int report_several(const struct batch *batch, struct error *err)
+{
+	int failed = batch_write_report(batch, err);
+	struct strbuf out = { 0 };
+
+	batch_print_table(&out, batch, text_wants_colour());
+	batch_print_summary(&out, batch, 0, text_wants_colour());
+	text_flush(&out);
+	return failed;
+}
+
+/* A table with rows left out would read as the whole, so none is made. */
+static int refuse_missing(const struct paths *missing, struct error *err)
+{
+	error_system(err, "%zu planned %s missing:", missing->count,
+		     missing->count == 1 ? "run is" : "runs are");
+	for (size_t i = 0; i < missing->count && i < MISSING_SHOWN; i++)
+		error_append(err, "%s %s", i ? "," : "", missing->items[i]);
+	return error_append(err, "%s. Name every shard's folder, or add --partial.",
+			    missing->count > MISSING_SHOWN ? " and more" : "");
+}
+
+static char *choose_folder(const struct args *args)
+{
+	const char *first = args->operands[0];
+
+	if (args_has(args, "out"))
+		return xstrdup(args_value(args, "out"));
+	if (args->operand_count > 1)
+		return xstrdup(MERGED_OUT);
+	return is_folder(first) ? xstrdup(first) : path_folder(first);
+}
+
+static int report(const struct args *args, struct batch *batch, struct paths *missing,
+		  struct error *err)
+{
+	const char *series_path = args_value(args, "series");
+
+	if (batch_gather(batch, args->operands, args->operand_count, missing, err))
+		return -1;
+	if (missing->count && !args_has(args, "partial"))
+		return refuse_missing(missing, err);
+	if (series_path && batch->runs.count > 1)
+		return error_input(
+			err, "--series is of one run, and there are %zu. Name one, such as %s.",
+			batch->runs.count, batch->runs.items[0].folder);
+	batch->folder = choose_folder(args);
+	if (file_make_folder(batch->folder, err) ||
+	    write_batch_csv(args_value(args, "csv"), batch, err))
+		return -1;
+	if (missing->count)
+		printf("Partial: %zu planned runs are missing.\n\n", missing->count);
+	return batch->runs.count == 1 ? report_one(batch, series_path, err) :
+					report_several(batch, err);
+}
+
+static int run(const struct args *args)
+{
+	struct paths missing = { 0 };
+	struct batch batch = { 0 };
+	int status = STATUS_PASS;
+	struct error err;
+
+	if (report(args, &batch, &missing, &err))
+		status = error_print(&err, stderr);
+	paths_free(&missing);
+	batch_free(&batch);
+	return status;
+}
+
+static const struct flag flags[] = {
+	{ "out", "DIR", "where report.html goes (default: the one DIR, or " MERGED_OUT ")", 0,
+	  false },
+	{ "csv", "FILE", "write the table of runs as CSV", 0, false },
+	{ "series", "FILE", "write one run's time series as CSV", 0, false },
+	{ "partial", NULL, "report on a sweep although some of its runs are missing", 0, false },
+	{ 0 },
+};
+
+const struct command command_report = {
+	.name = "report",
+	.operands = "DIR...",
+	.summary = "Draw results again, or merge and compare several",
+	.details =
+		"It judges nothing: it exits 0 once the report is written, and 3 if runs are missing.",
+	.flags = flags,
+	.min_operands = 1,
+	.max_operands = ANY_NUMBER,
+	.run = run,
+};

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The order of the layers: defaults, presets and files, the tables, --config, --set, set(). */
+#include "fabric/build.h"
+
+#include <string.h>
+
+#include "base/doc.h"
+#include "base/names.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "fabric/import/import.h"
+#include "fabric/routing/distance.h"
+#include "fabric/settings/apply.h"
+#include "fabric/settings/setting_name.h"
+#include "fabric/settings/setting_table.h"
+#include "fabric/settings/settings.h"
+#include "fabric/settings/sheet.h"
+#include "fabric/topology/graph.h"
+#include "fabric/topology/shape.h"
+
+#define ROLE_COUNT 5
+#define DEFAULT_MTU 4096
+
+struct description {
+	const struct call_site *caller;
+	struct shape shape;
+	struct sheet loads[ROLE_COUNT]; /* of the last table that lists any for the role */
+	struct sheet settings;
+};
+
+static struct origin origin_of(const struct call_site *caller)
+{
+	return (struct origin){ .file = caller->file, .line = caller->line };
+}
+
+static int refuse_option(const char *name, struct error *err)
+{
+	struct suggestion suggestion = { .typed = name };
+	struct setting_name setting;
+
+	error_input(err, "fabric has no option \"%.80s\".", name);
+	if (setting_name_find(name, &setting))
+		return error_append(err, " It is a setting: put it inside %s = { ... }.",
+				    setting_table[setting.id].owner == OWNER_NIC ? "nic" :
+										   "switch");
+	if (text_is(name, "leafs"))
+		return error_append(err, " Did you mean \"leaves\"?");
+	for (const struct shape_option *option = shape_options; option->name; option++)
+		suggest_offer(&suggestion, option->name);
+	for (const char *const *role = role_names; *role; role++)
+		suggest_offer(&suggestion, *role);
+	suggest_offer(&suggestion, "links");
+	if (suggestion.best)
+		return error_append(err, " Did you mean \"%s\"?", suggestion.best);
+	return error_append(err,
+			    " It takes leaves, spines, hosts_per_leaf, rate, cable, mtu, pods, "
+			    "cores, rails, parallel, dual_tor, striped, oversubscription, links, "
+			    "topology, seed, switch, leaf, spine, core and nic.");
+}
+
+static int read_option(struct description *description, const struct member *field,
+		       struct error *err)
+{
+	json_t *alone = json_object();
+	struct sheet flat = { 0 };
+	int result;
+
+	json_object_set_nocheck(alone, field->key, field->value);
+	result = sheet_add_table(&flat, NULL, alone, origin_of(description->caller), err);
+	if (!result && !flat.count && !shape_option_named(field->key))
+		result = refuse_option(field->key, err);
+	for (size_t i = 0; i < flat.count && !result; i++) {
+		const struct entry *entry = &flat.entries[i];
+
+		if (shape_option_named(entry->name))
+			result = shape_set(&description->shape, entry->name, entry->value,
+					   description->caller->folder, err);
+		else
+			result = refuse_option(entry->name, err);
+	}
+	sheet_free(&flat);
+	json_decref(alone);
+	return result;
+}
+
+static int read_role(struct description *description, size_t role, json_t *value, struct error *err)
+{
+	struct origin origin = origin_of(description->caller);
+	struct sheet loads = { 0 };
+
+	if (json_is_number(value) && role && strcmp(role_names[role], "nic") != 0)
+		return error_input(err, "%s takes settings. For a number of them, write %s.",
+				   role_names[role],
+				   !strcmp(role_names[role], "leaf")  ? "leaves" :
+				   !strcmp(role_names[role], "spine") ? "spines" :
+									"cores");
+	if (sheet_add_loads(&loads, role_names[role], value, origin, err)) {
+		sheet_free(&loads);
+		return -1;
+	}
+	if (loads.count) {
+		sheet_free(&description->loads[role]);
+		description->loads[role] = loads;
+	}
+	return sheet_add_table(&description->settings, role_names[role], value, origin, err);
+}
+
+static int read_table(struct description *description, json_t *json, struct error *err)
+{
+	struct members table = doc_members(json);
+	int result = 0;
+
+	if (!doc_is_table(json) || (table.count && table.items[0].positional))
+		result = error_input(err, "fabric takes tables of named options, as in "
+					  "fabric { leaves = 2, spines = 2, hosts_per_leaf = 4 }.");
+	for (size_t i = 0; i < table.count && !result; i++) {
+		if (text_is(table.items[i].key, "links"))
+			description->shape.links = table.items[i].value;
+		else if (!role_find(table.items[i].key))
+			result = read_option(description, &table.items[i], err);
+	}
+	for (size_t role = 0; role < ROLE_COUNT; role++)
+		for (size_t i = 0; i < table.count && !result; i++)
+			if (text_is(table.items[i].key, role_names[role]))
+				result = read_role(description, role, table.items[i].value, err);
+	members_free(&table);
+	return result;
+}
+
+static int check_strict(const struct fabric *fabric, struct error *err)
+{
+	size_t count = findings_count(&fabric->notes, FINDING_NOT_MODELLED);
+	const struct finding *note = fabric->notes.items;
+
+	if (!fabric->strict || !count)
+		return 0;
+	while (note->severity != FINDING_NOT_MODELLED)
+		note++;
+	error_input(err, "--strict refuses what is not modelled: %s", note->text);
+	if (count > 1)
+		error_append(err, " \"rocelab check\" without --strict lists the rest.");
+	return error_locate(err, note->file, note->line);
+}
+
+/* Keeps what has been applied, unless it cannot stand. */
+static int conclude(struct fabric *fabric, struct error *err)
+{
+	if (check_strict(fabric, err) || settings_cross_check(fabric, err))
+		return -1;
+	store_commit(fabric->settings);
+	fabric_measure_trips(fabric);
+	return 0;
+}
+
+static int configure(struct fabric *fabric, const struct description *description,
+		     const struct overrides *overrides, struct error *err)
+{
+	const char *folder = description->caller->folder;
+
+	fabric->settings = store_new(fabric->port_count);
+	for (size_t role = 0; role < ROLE_COUNT; role++)
+		if (sheet_apply(fabric, &description->loads[role], folder, err))
+			return -1;
+	if (sheet_apply(fabric, &description->settings, folder, err))
+		return -1;
+	if (overrides && overrides_apply(overrides, fabric, err))
+		return -1;
+	return conclude(fabric, err);
+}
+
+static int wire(const struct shape *shape, struct graph *graph, struct findings *notes,
+		struct error *err)
+{
+	struct import file = { .notes = notes, .err = err, .shape = shape, .graph = graph };
+
+	if (shape->topology && (shape_describes_clos(shape) || shape->parallel.given))
+		return error_input(err, "a topology file gives the whole shape. "
+					"Leave out leaves, spines, hosts_per_leaf and the like.");
+	if (shape->topology) {
+		if (import_read(shape->topology, CONTENT_TOPOLOGY, file))
+			return -1;
+	} else if (shape_describes_clos(shape) || !shape->links) {
+		if (wire_clos(shape, graph, err))
+			return -1;
+	}
+
+	return shape->links ? wire_links(shape, graph, err) : 0;
+}
+
+/* The fabric, as yet without settings. */
+static struct fabric *shape_build(const struct shape *shape, struct error *err)
+{
+	struct graph graph = { .names = names_new() };
+	struct findings notes = { 0 };
+	struct fabric *fabric = NULL;
+
+	if (!wire(shape, &graph, &notes, err))
+		fabric = graph_finish(&graph, choice_or(shape->seed, DEFAULT_SEED),
+				      (uint32_t)choice_or(shape->mtu, DEFAULT_MTU), err);
+	if (fabric)
+		findings_merge(&fabric->notes, &notes);
+	findings_free(&notes);
+	graph_free(&graph);
+	return fabric;
+}
+
+static struct fabric *build(struct description *description, json_t *tables,
+			    const struct overrides *overrides, struct error *err)
+{
+	struct fabric *fabric;
+	json_t *table;
+	size_t index;
+
+	json_array_foreach(tables, index, table)
+		if (read_table(description, table, err))
+			return NULL;
+	if (overrides && overrides_shape(overrides, &description->shape, err))
+		return NULL;
+	fabric = shape_build(&description->shape, err);
+	if (fabric && configure(fabric, description, overrides, err)) {
+		fabric_free(fabric);
+		return NULL;
+	}
+	return fabric;
+}
+
+struct fabric *fabric_build(json_t *tables, const struct call_site *caller,
+			    struct overrides *overrides, struct error *err)
+{
+	struct description description = { .caller = caller };
+	struct fabric *fabric = build(&description, tables, overrides, err);
+
+	if (!fabric)
+		error_locate(err, caller->file, caller->line);
+	shape_free(&description.shape);
+	for (size_t role = 0; role < ROLE_COUNT; role++)
+		sheet_free(&description.loads[role]);
+	sheet_free(&description.settings);
+	return fabric;
+}
+
+int fabric_set(struct fabric *fabric, const struct place *place, json_t *settings,
+	       const struct call_site *caller, struct error *err)
+{
+	size_t notes = fabric->notes.count;
+	struct sheet sheet = { 0 };
+	bool failed = sheet_add_loads(&sheet, place->text, settings, origin_of(caller), err) ||
+		      sheet_add_table(&sheet, place->text, settings, origin_of(caller), err) ||
+		      sheet_apply(fabric, &sheet, caller->folder, err) || conclude(fabric, err);
+
+	sheet_free(&sheet);
+	if (!failed)
+		return 0;
+	store_undo(fabric->settings);
+	findings_truncate(&fabric->notes, notes);
+	return error_locate(err, caller->file, caller->line);
+}

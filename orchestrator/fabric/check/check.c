@@ -1,0 +1,398 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each rule looks at one priority of one port. A rule speaks once for each set of values that
+ * breaks it, at the first port that has them, and says how many others do.
+ */
+#include "fabric/check/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/quantity.h"
+#include "base/strbuf.h"
+#include "base/value.h"
+#include "fabric/settings/settings.h"
+#include "fabric/settings/sheet.h"
+
+/* A fabric whose ports all differ would otherwise give a finding for each. */
+#define MOST_PER_RULE 8
+
+struct spot {
+	const struct fabric *fabric;
+	const struct port *port;
+	int prio;
+	bool nic;
+	bool roce;   /* RoCE uses this priority here */
+	bool pauses; /* it is lossless under PFC */
+	/* What a rule that is broken leaves: */
+	struct strbuf text;
+	const struct assignment *blame; /* the latest of the values that it cited */
+};
+
+static double value(const struct spot *spot, enum setting_id id)
+{
+	return setting_at(spot->fabric, spot->port->id, spot->prio, id);
+}
+
+static void cite_at(struct spot *spot, uint32_t port, int index, enum setting_id id)
+{
+	const struct assignment *given = setting_source(spot->fabric, port, index, id).given;
+
+	setting_describe(spot->fabric, port, index, id, &spot->text);
+	if (given && (!spot->blame || given > spot->blame))
+		spot->blame = given;
+}
+
+static void cite(struct spot *spot, const char *before, enum setting_id id, const char *after)
+{
+	strbuf_puts(&spot->text, before);
+	cite_at(spot, spot->port->id, spot->prio, id);
+	strbuf_puts(&spot->text, after);
+}
+
+static bool faces_nic(const struct spot *spot)
+{
+	return node_is_nic(&spot->fabric->nodes[spot->port->neighbour]);
+}
+
+static bool wants_lossless(const struct spot *spot)
+{
+	return spot->roce && value(spot, SETTING_FLOW_CONTROL) != ROCE_FC_NONE;
+}
+
+/* With one congested ingress, a dynamic threshold settles at alpha / (1 + alpha) of the pool. */
+static double pause_point(const struct spot *spot)
+{
+	double alpha = value(spot, SETTING_BUFFER_ALPHA),
+	       fixed = value(spot, SETTING_PFC_THRESHOLD);
+
+	return fixed > 0 ? fixed : value(spot, SETTING_BUFFER_SIZE) * alpha / (1 + alpha);
+}
+
+static bool roce_is_lossy(struct spot *spot)
+{
+	const struct fabric *fabric = spot->fabric;
+	uint32_t nic_port = fabric->nodes[0].ports[0];
+	int dscp;
+
+	if (!wants_lossless(spot) || fabric_lossless(fabric, spot->port->id, spot->prio))
+		return false;
+	/* A NIC that only follows its leaf adds nothing to the leaf's finding. */
+	if (spot->nic && !fabric_lossless(fabric, spot->port->peer, PRIO_ROCE))
+		return false;
+	if (spot->nic || faces_nic(spot))
+		nic_port = spot->nic ? spot->port->id : spot->port->peer;
+	dscp = (int)setting_at(fabric, nic_port, 0, SETTING_ROCE_DSCP);
+	strbuf_printf(&spot->text,
+		      "RoCE is lossy: its DSCP %d is in priority %d, which is not "
+		      "lossless. See ",
+		      dscp, spot->prio);
+	cite_at(spot, nic_port, 0, SETTING_ROCE_DSCP);
+	strbuf_puts(&spot->text, ", ");
+	cite_at(spot, spot->port->id, dscp, SETTING_DSCP);
+	cite(spot, " and ", SETTING_PFC_PRIORITIES, ".");
+	for (dscp = 1; dscp < ROCE_DSCPS; dscp++) {
+		if (fabric_lossless(
+			    fabric, spot->port->id,
+			    fabric_dscp_priority(fabric, spot->port->id, (unsigned int)dscp))) {
+			strbuf_printf(&spot->text, " roce.dscp = %d would be lossless.", dscp);
+			break;
+		}
+	}
+	return true;
+}
+
+static bool ends_disagree(struct spot *spot)
+{
+	const struct fabric *fabric = spot->fabric;
+	uint32_t peer = spot->port->peer;
+	enum setting_id id = SETTING_FLOW_CONTROL;
+
+	if (!wants_lossless(spot) || !fabric_lossless(fabric, spot->port->id, spot->prio))
+		return false;
+	if (setting_at(fabric, peer, 0, id) != value(spot, id)) {
+		cite(spot, "The two ends of a cable disagree: ", id, " faces ");
+		cite_at(spot, peer, 0, id);
+		strbuf_puts(&spot->text, ", so one is not held back when it should be.");
+		return true;
+	}
+	if (spot->nic || !faces_nic(spot) || fabric_roce_priority(fabric, peer) == spot->prio)
+		return false;
+	strbuf_printf(&spot->text,
+		      "RoCE has priority %d at the switch but %d at the NIC, so pauses "
+		      "stop the wrong queue. Give both the same DSCP map.",
+		      spot->prio, fabric_roce_priority(fabric, peer));
+	return true;
+}
+
+static bool has_no_headroom(struct spot *spot)
+{
+	if (!spot->pauses || value(spot, SETTING_PFC_HEADROOM) > 0)
+		return false;
+	strbuf_printf(&spot->text, "Priority %d is lossless but has no headroom: ", spot->prio);
+	cite(spot, "", SETTING_PFC_HEADROOM,
+	     ". What arrives after a pause is sent will be dropped.");
+	strbuf_printf(&spot->text, " It needs %lluB, or auto.",
+		      (unsigned long long)fabric_headroom_needed(spot->fabric, spot->port->id));
+	return true;
+}
+
+static bool headroom_is_guessed(struct spot *spot)
+{
+	struct source source =
+		setting_source(spot->fabric, spot->port->id, spot->prio, SETTING_PFC_HEADROOM);
+
+	if (!spot->pauses || !source.given || !source.given->guess || source.value != VALUE_SPECIAL)
+		return false;
+	spot->blame = source.given;
+	strbuf_printf(&spot->text,
+		      "The real headroom is unknown (%s), so the lab assumes enough. Add the "
+		      "switch's file that has it: its buffer file, or a pg_profile_lookup.ini.",
+		      source.given->origin.key);
+	return true;
+}
+
+static bool headroom_is_short(struct spot *spot)
+{
+	double have = value(spot, SETTING_PFC_HEADROOM);
+	uint64_t need = fabric_headroom_needed(spot->fabric, spot->port->id);
+	struct quantity length = { (double)spot->port->delay_ns / CABLE_NS_PER_METRE, DIM_LENGTH };
+
+	if (!spot->pauses || have == 0 || have >= (double)need)
+		return false;
+	cite(spot, "The headroom is too small for its cable: ", SETTING_PFC_HEADROOM, ", but ");
+	strbuf_printf(&spot->text, "%s at %s needs %lluB", quantity_text(length).text,
+		      rate_text((double)spot->port->rate_bps).text, (unsigned long long)need);
+	cite(spot, ", given ", SETTING_PFC_RESPONSE, ". Raise it, or use auto.");
+	return true;
+}
+
+static bool threshold_exceeds_buffer(struct spot *spot)
+{
+	if (!spot->pauses || value(spot, SETTING_PFC_THRESHOLD) <= value(spot, SETTING_BUFFER_SIZE))
+		return false;
+	cite(spot, "The pause threshold does not fit the buffer: ", SETTING_PFC_THRESHOLD, "");
+	cite(spot, " is above ", SETTING_BUFFER_SIZE, ". Lower it, or use dynamic.");
+	return true;
+}
+
+static bool thresholds_oversubscribe(struct spot *spot)
+{
+	const struct node *node = &spot->fabric->nodes[spot->port->node];
+	double sum = 0;
+
+	if (!spot->pauses || !spot->roce || spot->port->id != node->ports[0] ||
+	    value(spot, SETTING_PFC_THRESHOLD) > value(spot, SETTING_BUFFER_SIZE))
+		return false;
+	for (uint32_t i = 0; i < node->port_count; i++)
+		for (int prio = 0; prio < ROCE_PRIOS; prio++)
+			if (fabric_lossless(spot->fabric, node->ports[i], prio))
+				sum += setting_at(spot->fabric, node->ports[i], prio,
+						  SETTING_PFC_THRESHOLD);
+	if (sum <= value(spot, SETTING_BUFFER_SIZE))
+		return false;
+	cite(spot, "The pause thresholds do not fit the buffer: with ", SETTING_PFC_THRESHOLD, "");
+	strbuf_printf(&spot->text, ", those of %u ports add up to %s", node->port_count,
+		      size_text(sum).text);
+	cite(spot, ", above ", SETTING_BUFFER_SIZE, ". Lower them, or use dynamic.");
+	return true;
+}
+
+static bool marks(const struct spot *spot)
+{
+	return spot->roce && !spot->nic && value(spot, SETTING_ECN_MODE) == ROCE_ECN_ON &&
+	       setting_of_node(spot->fabric, 0, SETTING_CC) != ROCE_CC_NONE;
+}
+
+static bool marking_exceeds_buffer(struct spot *spot)
+{
+	if (!marks(spot) || value(spot, SETTING_ECN_KMAX) <= value(spot, SETTING_BUFFER_SIZE))
+		return false;
+	cite(spot, "The marking thresholds do not fit the buffer: ", SETTING_ECN_KMAX, "");
+	cite(spot, " is above ", SETTING_BUFFER_SIZE, ". Lower them.");
+	return true;
+}
+
+static bool marks_after_pausing(struct spot *spot)
+{
+	if (!marks(spot) || !spot->pauses || value(spot, SETTING_ECN_KMIN) < pause_point(spot))
+		return false;
+	cite(spot, "Marking starts after pausing: ECN waits for ", SETTING_ECN_KMIN, ", but PFC ");
+	if (value(spot, SETTING_PFC_THRESHOLD) > 0) {
+		cite(spot, "pauses a sender at ", SETTING_PFC_THRESHOLD, "");
+	} else {
+		strbuf_printf(&spot->text, "pauses a sender by %s",
+			      size_text(pause_point(spot)).text);
+		cite(spot, ", given ", SETTING_BUFFER_ALPHA, "");
+		cite(spot, " and ", SETTING_BUFFER_SIZE, "");
+	}
+	strbuf_puts(&spot->text, ". Lower ecn.kmin, or pause later.");
+	return true;
+}
+
+static bool never_marks(struct spot *spot)
+{
+	if (!spot->roce || spot->nic ||
+	    setting_of_node(spot->fabric, 0, SETTING_CC) == ROCE_CC_NONE)
+		return false;
+	/* RoCE that has strayed into a lossy priority has a finding already. */
+	if (value(spot, SETTING_ECN_MODE) != ROCE_ECN_OFF ||
+	    (wants_lossless(spot) && !fabric_lossless(spot->fabric, spot->port->id, spot->prio)))
+		return false;
+	cite(spot, "DCQCN will never hear of congestion: RoCE's priority has ", SETTING_ECN_MODE,
+	     ".");
+	return true;
+}
+
+static bool resumes_only_when_empty(struct spot *spot)
+{
+	if (!spot->pauses || value(spot, SETTING_PFC_XON) < pause_point(spot))
+		return false;
+	cite(spot, "A paused port resumes only when it is empty, and may idle: ", SETTING_PFC_XON,
+	     "");
+	strbuf_printf(&spot->text, " is not below the pause threshold, %s.",
+		      size_text(pause_point(spot)).text);
+	return true;
+}
+
+static bool floor_is_line_rate(struct spot *spot)
+{
+	if (!spot->nic || !spot->roce || value(spot, SETTING_CC) == ROCE_CC_NONE ||
+	    2 * value(spot, SETTING_DCQCN_MIN_RATE) <= (double)spot->port->rate_bps)
+		return false;
+	cite(spot, "DCQCN cannot slow two senders to one port's rate: ", SETTING_DCQCN_MIN_RATE,
+	     "");
+	strbuf_printf(&spot->text, " is over half of %s. Lower it.",
+		      rate_text((double)spot->port->rate_bps).text);
+	return true;
+}
+
+static bool reorders_go_back_n(struct spot *spot)
+{
+	double mode = value(spot, SETTING_ROUTING_MODE);
+
+	if (!spot->roce || (mode != ROCE_ROUTE_SPRAY && mode != ROCE_ROUTE_ADAPTIVE) ||
+	    setting_of_node(spot->fabric, 0, SETTING_ROCE_RECOVERY) != ROCE_GO_BACK_N)
+		return false;
+	cite(spot, "", SETTING_ROUTING_MODE,
+	     " reorders packets, which go-back-N takes for loss. Use roce.recovery = selective.");
+	return true;
+}
+
+static const struct rule {
+	const char *code;
+	enum severity severity;
+	bool (*broken)(struct spot *spot);
+} rules[] = {
+	{ "roce-lossy", FINDING_WRONG, roce_is_lossy },
+	{ "ends-disagree", FINDING_WRONG, ends_disagree },
+	{ "no-headroom", FINDING_WRONG, has_no_headroom },
+	{ "short-headroom", FINDING_WRONG, headroom_is_short },
+	{ "threshold-above-buffer", FINDING_WRONG, threshold_exceeds_buffer },
+	{ "thresholds-above-buffer", FINDING_WRONG, thresholds_oversubscribe },
+	{ "marking-above-buffer", FINDING_WRONG, marking_exceeds_buffer },
+	{ "marking-after-pausing", FINDING_WRONG, marks_after_pausing },
+	{ "headroom-unknown", FINDING_RISK, headroom_is_guessed },
+	{ "no-marking", FINDING_RISK, never_marks },
+	{ "late-resume", FINDING_RISK, resumes_only_when_empty },
+	{ "high-floor", FINDING_RISK, floor_is_line_rate },
+	{ "reordering", FINDING_RISK, reorders_go_back_n },
+};
+
+/* The ports that break a rule in the same words. */
+struct breach {
+	char *text;
+	const struct assignment *blame;
+	const struct port *first;
+	const struct port *last;
+	uint32_t others;
+};
+
+static void tally(struct breach *breaches, struct spot *spot)
+{
+	for (struct breach *breach = breaches; breach < breaches + MOST_PER_RULE; breach++) {
+		if (!breach->text)
+			*breach = (struct breach){ xstrdup(strbuf_text(&spot->text)), spot->blame,
+						   spot->port, spot->port, 0 };
+		if (!strcmp(breach->text, strbuf_text(&spot->text))) {
+			breach->others += breach->last != spot->port;
+			breach->last = spot->port;
+			return;
+		}
+	}
+}
+
+static void report(const struct rule *rule, const struct breach *breach, const char *name,
+		   struct findings *out)
+{
+	const struct origin *origin =
+		breach->blame ? &breach->blame->origin : &(struct origin){ 0 };
+	char others[40] = "";
+
+	if (breach->others && !name)
+		snprintf(others, sizeof(others), " and %u more", breach->others);
+	findings_add(out, rule->severity, rule->code, origin->file, origin->line, "%s At %s%s.",
+		     breach->text, name ? name : breach->first->place, others);
+}
+
+static void try_port(const struct rule *rule, const struct fabric *fabric, const struct port *port,
+		     struct breach *breaches)
+{
+	bool pfc = setting_at(fabric, port->id, 0, SETTING_FLOW_CONTROL) == ROCE_FC_PFC;
+	int roce = fabric_roce_priority(fabric, port->id);
+
+	for (int prio = 0; prio < ROCE_PRIOS; prio++) {
+		struct spot spot = {
+			.fabric = fabric,
+			.port = port,
+			.prio = prio,
+			.nic = node_is_nic(&fabric->nodes[port->node]),
+			.roce = prio == roce,
+			.pauses = pfc && fabric_lossless(fabric, port->id, prio),
+		};
+
+		if (rule->broken(&spot))
+			tally(breaches, &spot);
+		strbuf_free(&spot.text);
+	}
+}
+
+void fabric_check_as(const struct fabric *fabric, const char *name, struct findings *out)
+{
+	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+		struct breach breaches[MOST_PER_RULE] = { 0 };
+
+		for (uint32_t port = 0; port < fabric->port_count; port++)
+			try_port(rule, fabric, &fabric->ports[port], breaches);
+		for (size_t i = 0; i < MOST_PER_RULE && breaches[i].text; i++) {
+			report(rule, &breaches[i], name, out);
+			free(breaches[i].text);
+		}
+	}
+}
+
+void fabric_check(const struct fabric *fabric, struct findings *out)
+{
+	fabric_check_as(fabric, NULL, out);
+}
+
+void fabric_check_dscp(const struct fabric *fabric, const struct place *from, unsigned int dscp,
+		       const char *file, int line, struct findings *out)
+{
+	for (uint32_t i = 0; i < from->port_count; i++) {
+		const struct port *port = &fabric->ports[fabric->ports[from->ports[i]].peer];
+		int prio = fabric_dscp_priority(fabric, port->id, dscp);
+
+		if (setting_at(fabric, port->id, 0, SETTING_FLOW_CONTROL) == ROCE_FC_NONE ||
+		    fabric_lossless(fabric, port->id, prio))
+			continue;
+		findings_add(
+			out, FINDING_RISK, "traffic-lossy", file, line,
+			"This RoCE traffic is lossy: DSCP %u is in priority %d, which is not in "
+			"pfc.priorities. At %s.",
+			dscp, prio, port->place);
+		return;
+	}
+}

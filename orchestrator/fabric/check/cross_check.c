@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Settings that are each in range, but cannot hold together. */
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/strbuf.h"
+#include "base/value.h"
+#include "fabric/fabric.h"
+#include "fabric/settings/apply.h"
+#include "fabric/settings/setting_table.h"
+#include "fabric/settings/settings.h"
+#include "uapi/roce_params.h"
+
+/* Pairs of which the first may not be above the second, unless that is off. */
+static const enum setting_id ordered[][2] = {
+	{ SETTING_ECN_KMIN, SETTING_ECN_KMAX },
+	{ SETTING_WRED_KMIN, SETTING_WRED_KMAX },
+	{ SETTING_DCQCN_MIN_RATE, SETTING_DCQCN_MAX_RATE },
+};
+
+static void describe(enum setting_id id, const struct source *source, bool with_origin,
+		     struct strbuf *out)
+{
+	strbuf_printf(out, "%s (%s", setting_table[id].name,
+		      setting_format(id, source->value).text);
+	if (with_origin) {
+		strbuf_puts(out, ", ");
+		source_describe(source, out);
+	}
+	strbuf_putc(out, ')');
+}
+
+static int check_order(const struct fabric *fabric, uint32_t port, int prio,
+		       const enum setting_id pair[2], struct error *err)
+{
+	struct source low = setting_source(fabric, port, prio, pair[0]);
+	struct source high = setting_source(fabric, port, prio, pair[1]);
+	const struct assignment *later = low.given ? low.given : high.given;
+	struct strbuf text = { 0 };
+
+	if (!later || low.value <= high.value || (high.value <= 0 && setting_table[pair[1]].words))
+		return 0;
+	if (high.given && high.given > later)
+		later = high.given;
+	describe(pair[0], &low, low.given != later || later->origin.key, &text);
+	strbuf_puts(&text, " is above ");
+	describe(pair[1], &high, high.given != later || later->origin.key, &text);
+	error_input(err, "%s.", strbuf_text(&text));
+	strbuf_free(&text);
+	return error_locate(err, later->origin.file, later->origin.line);
+}
+
+static int check_credit(const struct fabric *fabric, uint32_t port, struct error *err)
+{
+	struct source credit = setting_source(fabric, port, 0, SETTING_CREDIT_BUFFER);
+
+	if (setting_at(fabric, port, 0, SETTING_FLOW_CONTROL) != ROCE_FC_CREDIT || !credit.given ||
+	    credit.value == VALUE_SPECIAL || credit.value >= fabric->mtu)
+		return 0;
+	error_input(err, "credit.buffer (%s) cannot hold one frame. Give it at least %uB.",
+		    size_text(credit.value).text, fabric_largest_frame(fabric));
+	return error_locate(err, credit.given->origin.file, credit.given->origin.line);
+}
+
+int settings_cross_check(const struct fabric *fabric, struct error *err)
+{
+	for (uint32_t port = 0; port < fabric->port_count; port++) {
+		for (int prio = 0; prio < ROCE_PRIOS; prio++)
+			for (size_t i = 0; i < ARRAY_SIZE(ordered); i++)
+				if (check_order(fabric, port, prio, ordered[i], err))
+					return -1;
+		if (check_credit(fabric, port, err))
+			return -1;
+	}
+	return 0;
+}

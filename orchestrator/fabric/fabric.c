@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fabric/fabric.h"
+
+#include <stdlib.h>
+
+#include "base/names.h"
+#include "base/quantity.h"
+#include "base/strbuf.h"
+#include "fabric/settings/settings.h"
+
+const char *node_kind_name(enum node_kind kind)
+{
+	static const char *const names[] = {
+		[NODE_NIC] = "nic",   [NODE_LEAF] = "leaf",	[NODE_SPINE] = "spine",
+		[NODE_CORE] = "core", [NODE_SWITCH] = "switch", [NODE_BUS] = "bus",
+	};
+
+	return names[kind];
+}
+
+void node_index_add(GHashTable *index, const struct node *node)
+{
+	g_autofree char *key = g_ascii_strdown(node->name, -1);
+
+	names_put(index, key, node->id + 1);
+}
+
+uint32_t node_index_find(GHashTable *index, const char *name)
+{
+	g_autofree char *key = g_ascii_strdown(name, -1);
+
+	return (uint32_t)names_get(index, key) - 1;
+}
+
+const struct node *fabric_node_named(const struct fabric *fabric, const char *name)
+{
+	uint32_t id = node_index_find(fabric->names, name);
+
+	return id == NO_ID ? NULL : &fabric->nodes[id];
+}
+
+const struct node *fabric_node_at(const struct fabric *fabric, uint32_t address)
+{
+	uint32_t group = ((address - LAB_NETWORK) >> (32 - fabric->group_prefix_length)) - 1;
+
+	if (group < fabric->group_count) {
+		const struct address_group *members = &fabric->groups[group];
+		uint32_t index = address - members->prefix - 1;
+
+		if (index < members->nic_count)
+			return &fabric->nodes[members->nics[index]];
+	}
+	for (uint32_t id = fabric->nic_count; id < fabric->node_count; id++)
+		if (fabric->nodes[id].address == address)
+			return &fabric->nodes[id];
+	return NULL;
+}
+
+const struct port *fabric_port_to(const struct fabric *fabric, uint32_t from, uint32_t to)
+{
+	const struct node *node = &fabric->nodes[from];
+
+	for (uint32_t i = 0; i < node->port_count; i++)
+		if (fabric->ports[node->ports[i]].neighbour == to)
+			return &fabric->ports[node->ports[i]];
+	return NULL;
+}
+
+uint32_t fabric_only_leaf(const struct fabric *fabric, uint32_t nic)
+{
+	const struct node *node = &fabric->nodes[nic];
+	uint32_t leaf = NO_ID;
+
+	for (uint32_t i = 0; i < node->port_count; i++) {
+		uint32_t neighbour = fabric->ports[node->ports[i]].neighbour;
+
+		if (!node_forwards(&fabric->nodes[neighbour]))
+			continue;
+		if (leaf != NO_ID && leaf != neighbour)
+			return NO_ID;
+		leaf = neighbour;
+	}
+	return leaf;
+}
+
+static void summarize_switches(const struct fabric *fabric, struct strbuf *out)
+{
+	static const char *const plural[] = { [NODE_LEAF] = "leaves",
+					      [NODE_SPINE] = "spines",
+					      [NODE_CORE] = "cores",
+					      [NODE_SWITCH] = "switches" };
+	uint32_t count[NODE_BUS + 1] = { 0 };
+
+	for (uint32_t id = 0; id < fabric->node_count; id++)
+		count[fabric->nodes[id].kind]++;
+	for (enum node_kind kind = NODE_LEAF; kind <= NODE_SWITCH; kind++)
+		if (count[kind])
+			strbuf_printf(out, ", %u %s", count[kind],
+				      count[kind] == 1 ? node_kind_name(kind) : plural[kind]);
+}
+
+static void summarize_rates(const struct fabric *fabric, struct strbuf *out)
+{
+	uint64_t slowest = UINT64_MAX, fastest = 0;
+
+	for (uint32_t id = 0; id < fabric->port_count; id++) {
+		const struct port *port = &fabric->ports[id];
+
+		if (fabric->nodes[port->node].kind == NODE_BUS ||
+		    fabric->nodes[port->neighbour].kind == NODE_BUS)
+			continue;
+		slowest = port->rate_bps < slowest ? port->rate_bps : slowest;
+		fastest = port->rate_bps > fastest ? port->rate_bps : fastest;
+	}
+	strbuf_printf(out, ", %s", rate_text((double)slowest).text);
+	if (fastest != slowest)
+		strbuf_printf(out, "..%s", rate_text((double)fastest).text);
+}
+
+char *fabric_summary(const struct fabric *fabric)
+{
+	struct strbuf out = { 0 };
+
+	strbuf_printf(&out, "%u host%s", fabric->host_count, fabric->host_count == 1 ? "" : "s");
+	if (fabric->rails > 1)
+		strbuf_printf(&out, ", %u rails", fabric->rails);
+	summarize_switches(fabric, &out);
+	summarize_rates(fabric, &out);
+	return strbuf_take(&out);
+}
+
+void fabric_free(struct fabric *fabric)
+{
+	if (!fabric)
+		return;
+	for (uint32_t id = 0; id < fabric->node_count; id++)
+		free(fabric->nodes[id].ports);
+	for (uint32_t id = 0; id < fabric->group_count; id++)
+		free(fabric->groups[id].nics);
+	free(fabric->nodes);
+	free(fabric->ports);
+	free(fabric->groups);
+	store_free(fabric->settings);
+	findings_free(&fabric->notes);
+	g_hash_table_unref(fabric->names);
+	free(fabric);
+}

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A fabric's description: its nodes, ports and addresses. Read it; only model/ writes it. */
+#ifndef FABRIC_FABRIC_H
+#define FABRIC_FABRIC_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "fabric/findings.h"
+#include "logic/frames.h"
+
+#define NO_ID UINT32_MAX
+#define NAME_SIZE 16
+#define DEFAULT_SEED 1
+#define CABLE_NS_PER_METRE 5
+
+/* Every address is in 10.0.0.0/8. */
+#define LAB_NETWORK 0x0a000000U
+#define LAB_NETWORK_LENGTH 8
+
+enum node_kind {
+	NODE_NIC, /* a host, or one rail of a host */
+	NODE_LEAF,
+	NODE_SPINE,
+	NODE_CORE,
+	NODE_SWITCH, /* from links or a topology file, under any other name */
+	NODE_BUS,    /* the switch inside a host with rails */
+};
+
+/* One network namespace. IPv4 addresses are in host byte order throughout the model. */
+struct node {
+	uint32_t id;
+	enum node_kind kind;
+	char name[NAME_SIZE];	   /* as a place: "h3/2" */
+	char safe_name[NAME_SIZE]; /* for files, devices and host names: "h3r2" */
+	uint32_t host;		   /* 3 for h3, h3/2 and bus3; otherwise 0 */
+	uint32_t rail;		   /* 2 for h3/2; otherwise 0 */
+	uint32_t address;	   /* its only one, a /32; a NIC has it on its first port */
+	uint32_t *ports;	   /* a NIC's first port faces its leaf, and carries its rxe */
+	uint32_t port_count;
+	uint32_t group;	  /* the address group that it is in, or NO_ID */
+	uint32_t file_id; /* its number in a topology file, or NO_ID */
+};
+
+/* One end of a veth pair. Cable number c has the ports 2c and 2c + 1. */
+struct port {
+	uint32_t id;
+	uint32_t node;
+	uint32_t peer;	      /* the port at the other end */
+	uint32_t neighbour;   /* the node at the other end */
+	uint32_t parallel;    /* from 1 among parallel cables; 0 for a lone one */
+	char name[NAME_SIZE]; /* the veth's: "spine2", or "spine2.3" for the third of several */
+	char place[2 * NAME_SIZE]; /* "leaf1>spine2" or "leaf1>spine2.3" */
+	uint8_t mac[6];
+	uint64_t rate_bps;
+	uint64_t delay_ns;
+};
+
+/* The NICs that hang from the same switches share a prefix, and so a route. */
+struct address_group {
+	uint32_t prefix;
+	uint32_t *nics;
+	uint32_t nic_count;
+};
+
+struct settings;
+
+struct fabric {
+	uint64_t seed;
+	uint32_t mtu;	   /* RoCE payload */
+	uint32_t link_mtu; /* what each veth needs for that */
+	uint32_t host_count;
+	uint32_t nic_count; /* NICs are the first nodes, by host and then by rail */
+	uint32_t rails;	    /* 1 without rails */
+
+	struct node *nodes;
+	uint32_t node_count;
+	struct port *ports;
+	uint32_t port_count;
+	uint32_t cable_count;
+
+	struct address_group *groups;
+	uint32_t group_count;
+	uint32_t group_prefix_length;
+
+	struct settings *settings; /* see settings/settings.h */
+	struct findings notes;	   /* what the readers of its files assumed or left out */
+	bool strict;		   /* a note of something that is not modelled is an error */
+	GHashTable *names;	   /* lower-case name to node id */
+	uint64_t longest_trip_ns;  /* of a full frame and its ACK between two NICs, when idle */
+};
+
+static inline bool node_is_nic(const struct node *node)
+{
+	return node->kind == NODE_NIC;
+}
+
+/* Whether paths between hosts may lead through it. */
+static inline bool node_forwards(const struct node *node)
+{
+	return node->kind != NODE_NIC && node->kind != NODE_BUS;
+}
+
+static inline uint32_t port_cable(uint32_t port)
+{
+	return port / 2;
+}
+
+/* "nic", "leaf", "spine", "core", "switch" or "bus". */
+const char *node_kind_name(enum node_kind kind);
+
+/* An index of nodes by name, in any letter case. A name that it lacks gives NO_ID. */
+void node_index_add(GHashTable *index, const struct node *node);
+uint32_t node_index_find(GHashTable *index, const char *name);
+
+/* These give NULL if there is no such node. A name may be in any letter case. */
+const struct node *fabric_node_named(const struct fabric *fabric, const char *name);
+const struct node *fabric_node_at(const struct fabric *fabric, uint32_t address);
+
+/* The first port of from that faces to, or NULL. */
+const struct port *fabric_port_to(const struct fabric *fabric, uint32_t from, uint32_t to);
+
+/* The switch that a NIC hangs from; NO_ID if it has none or several. */
+uint32_t fabric_only_leaf(const struct fabric *fabric, uint32_t nic);
+
+/* The longest frame that a port can carry, in bytes on the wire. */
+static inline uint32_t fabric_largest_frame(const struct fabric *fabric)
+{
+	return fabric->link_mtu + ROCE_ETH_BYTES + ROCE_WIRE_OVERHEAD;
+}
+
+/* "12 hosts, 3 leaves, 2 spines, 100Gbps". The caller frees it. */
+char *fabric_summary(const struct fabric *fabric);
+
+/* Accepts NULL. */
+void fabric_free(struct fabric *fabric);
+
+#endif

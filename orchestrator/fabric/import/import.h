@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reading users' files. A file is known by its contents, and never by its name.
+ *
+ * Each format is one file that fills in a struct file_format, and one row of FORMATS in import.c.
+ * Recognition goes line by line: the first line that some format claims decides, and of two formats
+ * the earlier row wins. A reader refuses what it cannot read, with the file and the line. Of
+ * another program's format it notes every field as used, assumed or not modelled, so none is lost
+ * in silence.
+ */
+#ifndef FABRIC_IMPORT_IMPORT_H
+#define FABRIC_IMPORT_IMPORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/size_cdf.h"
+#include "fabric/import/rows.h"
+#include "fabric/settings/sheet.h"
+#include "fabric/topology/shape.h"
+
+/* What a file holds. */
+enum content {
+	CONTENT_SETTINGS,
+	CONTENT_TOPOLOGY,
+	CONTENT_FLOWS,
+	CONTENT_SIZES,
+};
+
+struct flow_list {
+	struct flow_row {
+		uint32_t from; /* node ids of NICs */
+		uint32_t to;
+		uint32_t dscp; /* one that the sender maps to the row's priority */
+		uint64_t bytes;
+		uint64_t start_ns; /* after the earliest row's start */
+		uint64_t limit_ns; /* how long it may run; 0 for as long as it takes */
+	} * rows;
+	size_t count;
+};
+
+/* One reading of a file. The caller sets notes, err and the fields for the content that it wants.
+ */
+struct import {
+	const char *path;
+	const char *port; /* from "PATH@PORT", or NULL */
+	char *text;	  /* the reader may alter it */
+	struct findings *notes;
+	struct error *err;
+
+	struct sheet *sheet;	   /* takes settings */
+	const struct shape *shape; /* outranks a topology's rates and cables */
+	struct graph *graph;	   /* takes its nodes and cables */
+	const struct fabric
+		*fabric;	 /* has the nodes that flows name; with no topology file, 0 is h1 */
+	struct flow_list *flows; /* takes them; starts as { 0 } */
+	struct size_cdf *sizes;	 /* takes flow sizes; starts as { 0 } */
+};
+
+struct file_format {
+	enum content content;
+	bool has_ports; /* one may be picked with "@PORT" */
+	/* Whether a line, without its comment, marks a file as this format's. row has its words. */
+	bool (*recognises)(const char *line, const struct rows *row);
+	int (*read)(const struct import *import);
+};
+
+/* Reads a file for one kind of content. After a failure, flows and sizes need no freeing. */
+int import_read(const char *path, enum content wanted, struct import import);
+
+/* A name is a path, or "PATH@PORT" for one port of a switch's file. The caller frees the path. */
+char *import_path_of(const char *name);
+
+/* Adds the settings of the file of this name to a sheet. */
+int import_file(const char *name, struct sheet *sheet, struct error *err);
+
+/* Says what the file of this name holds. */
+int import_content_of(const char *name, enum content *content, struct error *err);
+
+#endif

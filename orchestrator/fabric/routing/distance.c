@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fabric/routing/distance.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "fabric/settings/settings.h"
+
+#define ACK_WIRE_BYTES (62 + ROCE_WIRE_OVERHEAD)
+
+struct distances distances_new(const struct fabric *fabric, const bool *dead)
+{
+	struct distances distances = {
+		.fabric = fabric,
+		.dead = dead,
+		.of = xcalloc(fabric->node_count, sizeof(uint32_t)),
+		.order = xcalloc(fabric->node_count, sizeof(uint32_t)),
+	};
+
+	for (uint32_t id = 0; id < fabric->node_count; id++)
+		distances.of[id] = UNREACHED;
+	return distances;
+}
+
+void distances_free(struct distances *distances)
+{
+	free(distances->of);
+	free(distances->order);
+}
+
+static void forget(struct distances *distances)
+{
+	while (distances->count)
+		distances->of[distances->order[--distances->count]] = UNREACHED;
+}
+
+static void reach(struct distances *distances, uint32_t node, uint32_t distance)
+{
+	if (distances->of[node] == UNREACHED && node_forwards(&distances->fabric->nodes[node])) {
+		distances->of[node] = distance;
+		distances->order[distances->count++] = node;
+	}
+}
+
+static void reach_neighbours(struct distances *distances, uint32_t id, uint32_t distance)
+{
+	const struct node *node = &distances->fabric->nodes[id];
+
+	for (uint32_t i = 0; i < node->port_count; i++)
+		if (!distances->dead || !distances->dead[port_cable(node->ports[i])])
+			reach(distances, distances->fabric->ports[node->ports[i]].neighbour,
+			      distance);
+}
+
+static void spread(struct distances *distances)
+{
+	for (uint32_t next = 0; next < distances->count; next++) {
+		uint32_t node = distances->order[next];
+
+		reach_neighbours(distances, node, distances->of[node] + 1);
+	}
+}
+
+void distances_from_nics(struct distances *distances, const uint32_t *nics, uint32_t count)
+{
+	forget(distances);
+	for (uint32_t i = 0; i < count; i++)
+		reach_neighbours(distances, nics[i], 0);
+	spread(distances);
+}
+
+void distances_from_switch(struct distances *distances, uint32_t node)
+{
+	forget(distances);
+	reach(distances, node, 0);
+	spread(distances);
+}
+
+/* A full frame one way and an ACK the other. */
+static double cable_trip_ns(const struct fabric *fabric, const struct port *port)
+{
+	return 2.0 * (double)port->delay_ns +
+	       (fabric_largest_frame(fabric) + ACK_WIRE_BYTES) * 8e9 / (double)port->rate_bps;
+}
+
+/* trip_ns holds, for each nearer switch, its longest round trip to the group; this adds node's. */
+static double extend_trips(const struct distances *distances, uint32_t group,
+			   const struct node *node, double *trip_ns)
+{
+	const struct fabric *fabric = distances->fabric;
+	double inwards = 0, outwards = 0;
+
+	for (uint32_t i = 0; i < node->port_count; i++) {
+		const struct port *port = &fabric->ports[node->ports[i]];
+		const struct node *neighbour = &fabric->nodes[port->neighbour];
+		double cable = cable_trip_ns(fabric, port);
+
+		if (node_is_nic(neighbour))
+			outwards = fmax(outwards, cable);
+		if (node_is_nic(neighbour) && neighbour->group == group)
+			inwards = fmax(inwards, cable);
+		if (distances->of[neighbour->id] < distances->of[node->id])
+			inwards = fmax(inwards, trip_ns[neighbour->id] + cable);
+	}
+	trip_ns[node->id] = inwards + 2 * setting_of_node(fabric, node->id, SETTING_LATENCY);
+	return outwards > 0 ? trip_ns[node->id] + outwards : 0;
+}
+
+void fabric_measure_trips(struct fabric *fabric)
+{
+	struct distances distances = distances_new(fabric, NULL);
+	double *trip_ns = xcalloc(fabric->node_count, sizeof(*trip_ns));
+	double longest = 0;
+
+	for (uint32_t id = 0; id < fabric->port_count; id++)
+		if (node_is_nic(&fabric->nodes[fabric->ports[id].node]))
+			longest = fmax(longest, cable_trip_ns(fabric, &fabric->ports[id]));
+	for (uint32_t group = 0; group < fabric->group_count; group++) {
+		distances_from_nics(&distances, fabric->groups[group].nics,
+				    fabric->groups[group].nic_count);
+		for (uint32_t i = 0; i < distances.count; i++)
+			longest = fmax(longest,
+				       extend_trips(&distances, group,
+						    &fabric->nodes[distances.order[i]], trip_ns));
+	}
+	fabric->longest_trip_ns = (uint64_t)ceil(longest);
+	free(trip_ns);
+	distances_free(&distances);
+}

@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fabric/settings/apply.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/suggest.h"
+#include "fabric/import/import.h"
+#include "fabric/place.h"
+#include "fabric/settings/presets.h"
+#include "fabric/settings/setting_name.h"
+#include "fabric/settings/setting_table.h"
+#include "fabric/settings/settings.h"
+#include "fabric/topology/shape.h"
+
+/* A file that loads another is rare, and one that loads itself must end. */
+#define MOST_LOADS 64
+
+/* The ports that an entry's place stands for. */
+struct target {
+	struct place place; /* a role's has no text, and may be empty */
+	bool has_nics;
+	bool has_switches;
+};
+
+struct application {
+	struct fabric *fabric;
+	int loads;
+	struct error *err;
+};
+
+static int apply_entry(struct application *work, const struct entry *entry, const char *folder);
+
+static void gather_role(const struct fabric *fabric, const char *role, struct place *place)
+{
+	*place = (struct place){ .kind = PLACE_NODES, .prio = PRIO_ROCE };
+	for (uint32_t id = 0; id < fabric->node_count; id++) {
+		const struct node *node = &fabric->nodes[id];
+
+		if (!role_includes(role, fabric, node))
+			continue;
+		for (uint32_t i = 0; i < node->port_count; i++)
+			*ARRAY_PUSH(place->ports, place->port_count) = node->ports[i];
+	}
+}
+
+static int find_target(const struct fabric *fabric, const char *text, struct target *out,
+		       struct error *err)
+{
+	const char *role = role_find(text);
+
+	*out = (struct target){ 0 };
+	if (role) {
+		gather_role(fabric, role, &out->place);
+		out->has_nics = !strcmp(role, "nic");
+		out->has_switches = !out->has_nics;
+		return 0;
+	}
+	if (place_parse(fabric, text, &out->place, err))
+		return -1;
+	for (uint32_t i = 0; i < out->place.node_count; i++) {
+		bool nic = node_is_nic(&fabric->nodes[out->place.nodes[i]]);
+
+		out->has_nics |= nic;
+		out->has_switches |= !nic;
+	}
+	return 0;
+}
+
+static const char *home_of(enum setting_id id)
+{
+	return setting_table[id].owner == OWNER_NIC ? "nic" : "switch";
+}
+
+static bool has_owner(const struct target *target, enum setting_id id)
+{
+	if (setting_table[id].owner == OWNER_NIC)
+		return target->has_nics;
+	return setting_table[id].owner != OWNER_SWITCH || target->has_switches;
+}
+
+static int check_fit(const struct target *target, const char *where,
+		     const struct setting_name *name, struct error *err)
+{
+	const struct setting *setting = &setting_table[name->id];
+	bool of_nic = setting->owner == OWNER_NIC;
+
+	if (!has_owner(target, name->id))
+		return error_input(err, "%s is a setting of %s, and not of %s. Give it to %s.",
+				   setting->name, of_nic ? "NICs" : "switches", where,
+				   !target->place.text ? home_of(name->id) :
+				   of_nic	       ? "hosts, such as h*" :
+							 "switches, such as leaf*");
+	if (setting->level == LEVEL_NODE && target->place.kind != PLACE_NODES)
+		return error_input(err,
+				   "%s belongs to a whole %s, and %s names a part of one. "
+				   "Give it to the node.",
+				   setting->name, of_nic ? "NIC" : "switch", where);
+	if (target->place.prio != PRIO_ROCE && (setting->level != LEVEL_PRIO || name->indexed))
+		return error_input(err,
+				   "%s cannot be given to the one priority of %s. Leave out #%d.",
+				   setting->name, where, target->place.prio);
+	return 0;
+}
+
+static bool holds_at(const struct fabric *fabric, const struct port *port, enum setting_id id,
+		     const struct target *target, const struct port_filter *filter)
+{
+	enum setting_owner owner = setting_table[id].owner;
+	bool nic = node_is_nic(&fabric->nodes[port->node]);
+
+	if (filter->rate_bps &&
+	    (filter->rate_bps != port->rate_bps || port->delay_ns < filter->least_delay_ns ||
+	     port->delay_ns > filter->most_delay_ns))
+		return false;
+	if (owner == OWNER_NIC || owner == OWNER_SWITCH || target->place.everything)
+		return nic == (owner == OWNER_NIC);
+	return true;
+}
+
+/* A node stands for all of its priorities, and a port for RoCE's; but WRED is for the others. */
+static int index_of(const struct place *place, enum setting_id id)
+{
+	bool wred = id == SETTING_WRED_KMIN || id == SETTING_WRED_KMAX || id == SETTING_WRED_PMAX;
+
+	if (place->prio != PRIO_ROCE)
+		return place->prio;
+	if (place->kind == PLACE_NODES || wred || setting_table[id].level != LEVEL_PRIO)
+		return INDEX_ALL;
+	return PRIO_ROCE;
+}
+
+static void assign(struct fabric *fabric, const struct entry *entry,
+		   const struct setting_name *name, double value, const struct target *target)
+{
+	struct assignment assignment = {
+		.id = name->id,
+		.value = value,
+		.origin = entry->origin,
+		.place = target->place.text ? target->place.text : role_find(entry->place),
+		.guess = entry->guess,
+	};
+	int first = name->indexed ? name->first : index_of(&target->place, name->id);
+	int last = name->indexed ? name->last : first;
+
+	if (name->mlx5 && !assignment.origin.key)
+		assignment.origin.key = name->mlx5->name;
+	if (name->indexed)
+		snprintf(assignment.index, sizeof(assignment.index),
+			 first == last ? ".%d" : ".%d..%d", first, last);
+	store_add(fabric->settings, assignment);
+	for (uint32_t i = 0; i < target->place.port_count; i++) {
+		const struct port *port = &fabric->ports[target->place.ports[i]];
+
+		if (!holds_at(fabric, port, name->id, target, &entry->filter))
+			continue;
+		for (int index = first; index <= last; index++)
+			store_put(fabric->settings, port->id, index);
+	}
+}
+
+static int refuse_name(const char *name, struct error *err)
+{
+	if (shape_option_named(name))
+		return error_input(err,
+				   "%s is an option of the whole fabric, and not a setting. "
+				   "Give it to fabric{}, or with --set and no place.",
+				   name);
+	return setting_name_refuse(name, err);
+}
+
+static int apply_setting(struct fabric *fabric, const struct entry *entry, struct error *err)
+{
+	struct setting_name name;
+	struct target target;
+	const char *where;
+	double value;
+	int result;
+
+	if (!setting_name_find(entry->name, &name))
+		return refuse_name(entry->name, err);
+	if (setting_name_parse(&name, entry->value, &value, err))
+		return entry->origin.key ? error_prefix(err, "%s: ", entry->origin.key) : -1;
+	where = entry->place ? entry->place : home_of(name.id);
+	/* Hosts that are joined directly have no switch to inherit from. */
+	if (role_find(where) && setting_table[name.id].owner == OWNER_INHERITED &&
+	    fabric->nic_count == fabric->node_count)
+		where = "nic";
+	if (find_target(fabric, where, &target, err))
+		return -1;
+	result = check_fit(&target, where, &name, err);
+	if (!result)
+		assign(fabric, entry, &name, value, &target);
+	place_free(&target.place);
+	return result;
+}
+
+static int refuse_file(const char *path, struct error *err)
+{
+	const char *name = path_base(path), *names[8] = { 0 };
+
+	if (strchr(name, '.'))
+		return error_input(err, "there is no file \"%.200s\".", path);
+	for (size_t i = 0; presets[i].name; i++)
+		names[i] = presets[i].name;
+	error_input(err, "there is no preset or file \"%.200s\".", name);
+	return error_suggest(err, name, names);
+}
+
+/* port is "@Ethernet4", or empty. */
+static int read_file(const char *path, const char *port, struct sheet *sheet, struct error *err)
+{
+	char *name;
+	int result;
+
+	if (access(path, F_OK))
+		return refuse_file(path, err);
+	name = xasprintf("%s%s", path, port);
+	result = import_file(name, sheet, err);
+	free(name);
+	return result;
+}
+
+static int read_preset(const struct preset *preset, const struct target *target,
+		       struct sheet *sheet, struct error *err)
+{
+	if (!target->has_nics && !preset->for_switch)
+		return error_input(err, "the preset %s is for NICs. Give it to nic.", preset->name);
+	if (target->has_nics)
+		preset_add(preset, true, sheet);
+	if (target->has_switches)
+		preset_add(preset, false, sheet);
+	return 0;
+}
+
+/*
+ * What a file says goes to the place for which it was loaded. If that is a role, what the file says
+ * of the other kind of node, or of a particular place, stands as it is.
+ */
+static const char *place_within(const struct entry *entry, const char *where,
+				const struct target *target)
+{
+	const char *role = role_find(entry->place);
+	bool of_nic = role && !strcmp(role, "nic");
+	struct setting_name name;
+
+	if (entry->place && !of_nic && (!role || strcmp(role, "switch") != 0))
+		return entry->place;
+	if (target->place.everything)
+		return entry->place;
+	if (target->place.text)
+		return where;
+	if (role)
+		return of_nic == target->has_nics ? where : entry->place;
+	return setting_name_find(entry->name, &name) && !has_owner(target, name.id) ? NULL : where;
+}
+
+static int apply_loaded(struct application *work, const struct sheet *sheet, const char *where,
+			const struct target *target, const char *path)
+{
+	char *folder = path_folder(path);
+	int result = 0;
+
+	for (size_t i = 0; i < sheet->count && !result; i++) {
+		struct entry entry = sheet->entries[i];
+
+		entry.place = place_within(&entry, where, target);
+		result = apply_entry(work, &entry, folder);
+	}
+	findings_merge(&work->fabric->notes, &sheet->notes);
+	free(folder);
+	return result;
+}
+
+static int apply_load(struct application *work, const struct entry *entry, const char *folder)
+{
+	const struct preset *preset = preset_find(entry->value);
+	const char *where = entry->place ? entry->place : "*";
+	struct sheet sheet = { 0 };
+	struct target target;
+	char *file, *path;
+	int result;
+
+	if (++work->loads > MOST_LOADS)
+		return error_input(work->err,
+				   "these files load more than the limit of %d others. "
+				   "Does one load itself?",
+				   MOST_LOADS);
+	if (find_target(work->fabric, where, &target, work->err))
+		return -1;
+	file = import_path_of(entry->value);
+	path = scenario_file(folder, file);
+	if (preset)
+		result = read_preset(preset, &target, &sheet, work->err);
+	else
+		result = read_file(path, entry->value + strlen(file), &sheet, work->err);
+	if (!result)
+		result = apply_loaded(work, &sheet, where, &target, path);
+	/* A preset is no place to look for a mistake. */
+	if (result && preset)
+		work->err->file[0] = '\0';
+	free(file);
+	free(path);
+	sheet_free(&sheet);
+	place_free(&target.place);
+	return result;
+}
+
+static int apply_entry(struct application *work, const struct entry *entry, const char *folder)
+{
+	int result = strcmp(entry->name, ENTRY_LOAD) ?
+			     apply_setting(work->fabric, entry, work->err) :
+			     apply_load(work, entry, folder);
+
+	return result ? error_locate(work->err, entry->origin.file, entry->origin.line) : 0;
+}
+
+int entry_apply(struct fabric *fabric, const struct entry *entry, const char *folder,
+		struct error *err)
+{
+	struct application work = { fabric, 0, err };
+
+	return apply_entry(&work, entry, folder);
+}
+
+int sheet_apply(struct fabric *fabric, const struct sheet *sheet, const char *folder,
+		struct error *err)
+{
+	for (size_t i = 0; i < sheet->count; i++)
+		if (entry_apply(fabric, &sheet->entries[i], folder, err))
+			return -1;
+	findings_merge(&fabric->notes, &sheet->notes);
+	return 0;
+}

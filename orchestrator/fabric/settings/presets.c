@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fabric/settings/presets.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "fabric/settings/setting_table.h"
+
+/* clang-format off */
+
+/* The paper gives no hyper step and no floor; the step is that of its first author's simulator. */
+static const char *const paper_nic[] = {
+	"dcqcn.style", "paper",
+	"dcqcn.g", "1/256",
+	"dcqcn.ai", "40Mbps",
+	"dcqcn.hai", "200Mbps",
+	"dcqcn.timer", "55us",
+	"dcqcn.alpha_timer", "55us",
+	"dcqcn.cut_gap", "0ns",
+	"dcqcn.bytes", "10MB",
+	"dcqcn.fast_steps", "5",
+	"dcqcn.min_rate", "10Mbps",
+	"dcqcn.clamp", "on",
+	"dcqcn.cnp_gap", "50us",
+	NULL,
+};
+
+/* The pool is 12MB less 22.4KB of headroom for each of 8 priorities of 32 ports; beta / 8 is 1. */
+static const char *const paper_switch[] = {
+	"buffer.size", "6265600B",
+	"buffer.alpha", "1",
+	"pfc.threshold", "dynamic",
+	"pfc.xon", "3KB",
+	"ecn.mode", "on",
+	"ecn.at", "dequeue",
+	"ecn.kmin", "5KB",
+	"ecn.kmax", "200KB",
+	"ecn.pmax", "1%",
+	NULL,
+};
+
+static const char *const mlx5_nic[] = {
+	"clamp_tgt_rate", "0",
+	"clamp_tgt_rate_after_time_inc", "1",
+	"rpg_time_reset", "300",
+	"rpg_byte_reset", "32767",
+	"rpg_threshold", "1",
+	"rpg_ai_rate", "5",
+	"rpg_hai_rate", "50",
+	"rpg_gd", "11",
+	"rpg_min_dec_fac", "50",
+	"rpg_min_rate", "1",
+	"rpg_max_rate", "0",
+	"rate_to_set_on_first_cnp", "0",
+	"rate_reduce_monitor_period", "4",
+	"dce_tcp_g", "1019",
+	"dce_tcp_rtt", "1",
+	"initial_alpha_value", "1023",
+	"min_time_between_cnps", "4",
+	NULL,
+};
+
+/* These are the defaults. */
+static const char *const hpcc_nic[] = { NULL };
+
+static const char *const hpcc_switch[] = {
+	"buffer.size", "32MiB",
+	"buffer.alpha", "1/8",
+	"pfc.threshold", "dynamic",
+	"pfc.xon", "3KiB",
+	"ecn.mode", "on",
+	"ecn.at", "dequeue",
+	"ecn.kmin", "400KB",
+	"ecn.kmax", "1600KB",
+	"ecn.pmax", "20%",
+	NULL,
+};
+
+/* clang-format on */
+
+const struct preset presets[] = {
+	{ "hpcc",
+	  "The DCQCN mode of the HPCC ns-3 simulator at 100Gbps. Its NIC part is the defaults",
+	  hpcc_nic, hpcc_switch },
+	{ "dcqcn-paper",
+	  "The 40Gbps testbed of Zhu et al., SIGCOMM 2015. The paper gives no dcqcn.min_rate. "
+	  "dcqcn.hai is from the first author's ns3-rdma simulator, and so is marking at dequeue: "
+	  "the paper's text has it on arrival, which is ecn.at = enqueue",
+	  paper_nic, paper_switch },
+	{ "mlx5", "The factory settings of ConnectX NICs", mlx5_nic, NULL },
+	{ 0 },
+};
+
+const struct preset *preset_find(const char *name)
+{
+	for (const struct preset *preset = presets; preset->name; preset++)
+		if (text_is(name, preset->name))
+			return preset;
+	return NULL;
+}
+
+void preset_add(const struct preset *preset, bool for_nic, struct sheet *sheet)
+{
+	char *source = xasprintf("preset %s", preset->name);
+	struct entry entry = { .place = for_nic ? "nic" : "switch", .origin.file = source };
+	const char *const *pair = for_nic ? preset->for_nic : preset->for_switch;
+
+	for (enum setting_id id = 0; for_nic && id < SETTING_COUNT; id++) {
+		struct value_text initial = setting_format(id, setting_default(id, true));
+
+		entry.name = setting_table[id].name;
+		entry.value = initial.text;
+		if (text_starts(entry.name, "dcqcn."))
+			sheet_add(sheet, entry);
+	}
+	for (; pair && *pair; pair += 2) {
+		entry.name = pair[0];
+		entry.value = pair[1];
+		sheet_add(sheet, entry);
+	}
+	free(source);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Named sets of settings. Each has a part for NICs, and may have one for switches. */
+#ifndef FABRIC_SETTINGS_PRESETS_H
+#define FABRIC_SETTINGS_PRESETS_H
+
+#include "fabric/settings/sheet.h"
+
+struct preset {
+	const char *name;
+	const char *about;
+	/* NULL-terminated lists of a name, its value, a name, and so on; for_switch may be NULL. */
+	const char *const *for_nic;
+	const char *const *for_switch;
+};
+
+/* Ends with a NULL name. */
+extern const struct preset presets[];
+
+/* In any letter case; NULL if there is none. */
+const struct preset *preset_find(const char *name);
+
+/* Adds one part. The NICs' part first returns every dcqcn setting to its default. */
+void preset_add(const struct preset *preset, bool for_nic, struct sheet *sheet);
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fabric/settings/setting_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+#define ROW(level, slot, name, owner, type, ...) \
+	{ name, OWNER_##owner, LEVEL_##level, slot, TYPE_##type, __VA_ARGS__ },
+#define SLOT(type, field) (offsetof(struct type, field) / sizeof(__u64) + 1)
+#define IDENTITY(id, field, ...) ROW(IDENTITY, SLOT(roce_identity, field), __VA_ARGS__)
+#define NODE(id, field, ...) ROW(NODE, SLOT(roce_node_params, field), __VA_ARGS__)
+#define PORT(id, field, ...) ROW(PORT, SLOT(roce_port_params, field), __VA_ARGS__)
+#define PRIO(id, field, ...) ROW(PRIO, SLOT(roce_prio_params, field), __VA_ARGS__)
+#define LAB(id, level, ...) ROW(level, 0, __VA_ARGS__)
+
+/* clang-format off */
+const struct setting setting_table[] = {
+	ROCE_SETTINGS(NODE, PORT, PRIO, LAB)
+	ROCE_IDENTITY_PARAMS(IDENTITY)
+	ROCE_CABLE_PARAMS(PORT)
+	ROCE_FAULT_PARAMS(NODE, PORT)
+	{ 0 },
+};
+/* clang-format on */
+
+struct value_rule setting_rule(enum setting_id id)
+{
+	const struct setting *row = &setting_table[id];
+
+	return (struct value_rule){ row->type, fmax(row->lowest, row->least), row->highest,
+				    row->words };
+}
+
+double setting_default(enum setting_id id, bool nic)
+{
+	const struct setting *row = &setting_table[id];
+	double value = row->initial;
+	struct error err;
+
+	if (row->type <= TYPE_FACTOR && row->words && (value == 0 || text_is(row->words, "auto")))
+		value = VALUE_SPECIAL;
+	if (nic && row->on_nic && setting_parse(id, row->on_nic, &value, &err))
+		abort();
+	return value;
+}
+
+int setting_parse(enum setting_id id, const char *text, double *value, struct error *err)
+{
+	struct value_rule rule = setting_rule(id);
+
+	if (!*text_skip_blanks(text))
+		error_input(err, "the value is missing. Write one such as %s.",
+			    value_format(&rule, setting_table[id].initial).text);
+	else if (!value_parse(&rule, text, value, err))
+		return 0;
+	return error_prefix(err, "%s: ", setting_table[id].name);
+}
+
+struct value_text setting_format(enum setting_id id, double value)
+{
+	struct value_rule rule = setting_rule(id);
+
+	return value_format(&rule, value);
+}
+
+__u64 *config_values(struct roce_config *config, enum setting_level level, int prio)
+{
+	void *const structs[] = { &config->identity, &config->node, &config->port,
+				  &config->prio[prio] };
+
+	return structs[level];
+}

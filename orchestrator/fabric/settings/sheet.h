@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Settings as text, in order, from any source: a table, a file, a preset or a flag. */
+#ifndef FABRIC_SETTINGS_SHEET_H
+#define FABRIC_SETTINGS_SHEET_H
+
+#include <jansson.h>
+
+#include "fabric/topology/graph.h"
+
+/* Where a value was given. */
+struct origin {
+	const char *file; /* a path, "--set" or "preset mlx5"; NULL if unknown */
+	int line;	  /* 0 if it has none */
+	const char *key;  /* the file's own name for it; NULL if that is the lab's */
+};
+
+/* The ports that an entry holds for: all of them, if rate_bps is 0. */
+struct port_filter {
+	uint64_t rate_bps;
+	uint64_t least_delay_ns;
+	uint64_t most_delay_ns;
+};
+
+/* The ports whose best match among some media is own: the shortest that is long enough. */
+struct port_filter filter_for(struct medium own, const struct medium *media, size_t count);
+
+/* A port that a file describes, for "check" to try. A figure that the file lacks is 0. */
+struct port_sample {
+	char *port; /* its name in the file; may be empty */
+	struct medium medium;
+};
+
+struct entry {
+	/* A place; a role ("switch", "leaf", "spine", "core", "nic"); or NULL for its owners. */
+	const char *place;
+	/* A setting; from outside also an option or a param; or ENTRY_LOAD. */
+	const char *name;
+	const char *value;
+	struct origin origin;
+	struct port_filter filter;
+	bool guess; /* the source does not say: this stands only where nothing else does */
+};
+
+/* The value of such an entry is a preset or a file. */
+#define ENTRY_LOAD ""
+
+/* Starts as { 0 }. It owns the strings of its entries. */
+struct sheet {
+	struct entry *entries;
+	size_t count;
+	struct findings notes;
+	struct port_sample *samples;
+	size_t sample_count;
+	size_t switch_ports; /* how many the samples stand for; 0 if the file does not say */
+};
+
+/* Adds a copy of an entry. */
+void sheet_add(struct sheet *sheet, struct entry entry);
+
+void sheet_add_sample(struct sheet *sheet, const char *port, uint64_t rate_bps, uint64_t delay_ns);
+
+/*
+ * Adds "NAME = VALUE", where the name may start with "PLACE:" or with a role and a dot, or may be
+ * a role, to load a preset or a file for it. place is for names that have none, and may be NULL.
+ */
+void sheet_add_line(struct sheet *sheet, const char *place, const char *name, const char *value,
+		    struct origin origin);
+
+/* Adds the presets and files that a table lists, or that a string names. */
+int sheet_add_loads(struct sheet *sheet, const char *place, json_t *table, struct origin origin,
+		    struct error *err);
+
+/* Adds a table's named fields, with dots between the names of nested tables. */
+int sheet_add_table(struct sheet *sheet, const char *place, json_t *table, struct origin origin,
+		    struct error *err);
+
+void sheet_free(struct sheet *sheet);
+
+/* "switch", "leaf", "spine", "core", "nic", and then NULL: from general to particular. */
+extern const char *const role_names[];
+
+/* The entry of role_names that text is, in any letter case; otherwise NULL. */
+const char *role_find(const char *text);
+
+/* Whether a role takes in a node. A switch of any other name is a leaf if it has hosts. */
+bool role_includes(const char *role, const struct fabric *fabric, const struct node *node);
+
+#endif

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options of fabric{} that decide its wiring. */
+#ifndef FABRIC_TOPOLOGY_SHAPE_H
+#define FABRIC_TOPOLOGY_SHAPE_H
+
+#include <jansson.h>
+
+#include "base/value.h"
+#include "fabric/topology/graph.h"
+
+enum cable_class {
+	CLASS_HOST,
+	CLASS_UPLINK,
+	CLASS_CORE,
+	CLASS_INSIDE,
+	CLASS_COUNT,
+};
+
+/* A figure that the user may have left out. */
+struct choice {
+	uint64_t value;
+	bool given;
+};
+
+/* Starts as { 0 }. */
+struct shape {
+	struct choice leaves;
+	struct choice spines;
+	struct choice hosts_per_leaf;
+	struct choice pods;
+	struct choice cores;
+	struct choice rails;
+	struct choice parallel;
+	struct choice dual_tor;
+	struct choice striped;
+	struct choice mtu;
+	struct choice seed;
+	struct choice rate_bps; /* of each class that has none of its own */
+	struct choice delay_ns;
+	struct choice class_rate_bps[CLASS_COUNT];
+	struct choice class_delay_ns[CLASS_COUNT];
+	double oversubscription; /* 0 if not given */
+	char *topology;		 /* a path, or NULL */
+	json_t *links;		 /* borrowed; may be NULL */
+};
+
+/* Most options fill in a struct choice of the shape: by their own reader, or else by their rule. */
+struct shape_option {
+	const char *name;
+	size_t offset;
+	struct value_rule rule;
+	int (*read)(const char *text, uint64_t *value, struct error *err);
+};
+
+/* Ends with a NULL name. */
+extern const struct shape_option shape_options[];
+
+/* In any letter case; NULL if there is none. */
+const struct shape_option *shape_option_named(const char *name);
+
+int shape_option_read(const struct shape_option *option, const char *text, struct choice *out,
+		      struct error *err);
+
+/* Whether it has any of leaves, spines and their like. */
+bool shape_describes_clos(const struct shape *shape);
+
+/* Sets one of shape_options. A topology file is looked for in folder first. */
+int shape_set(struct shape *shape, const char *name, const char *value, const char *folder,
+	      struct error *err);
+
+/* The value, or the fallback if it was not given. */
+uint64_t choice_or(struct choice choice, uint64_t fallback);
+
+/* What cables of a class are like, unless oversubscription or links say otherwise. */
+struct medium shape_medium(const struct shape *shape, enum cable_class class);
+
+/* Read a cable's rate, and its length or delay. */
+int medium_parse_rate(const char *text, uint64_t *rate_bps, struct error *err);
+int medium_parse_cable(const char *text, uint64_t *delay_ns, struct error *err);
+
+void shape_free(struct shape *shape);
+
+/* Add the cables of the leaves, spines and cores; and then those of `links`. */
+int wire_clos(const struct shape *shape, struct graph *graph, struct error *err);
+int wire_links(const struct shape *shape, struct graph *graph, struct error *err);
+
+#endif

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A collective as it runs: rounds, the sending and receiving of strands, and admission. */
+#include "jobs/collective/collective_agent.h"
+
+#include <endian.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+#define POST_BATCH 64
+
+static void report(const struct strand *strand, const char *name, json_t *fields)
+{
+	json_object_set_new(fields, "meter", json_integer(strand->from->meter));
+	json_object_set_new(fields, "from", json_integer(strand->from->node));
+	json_object_set_new(fields, "to", json_integer(strand->to->node));
+	task_event(&strand->collective->task, name, fields);
+}
+
+void strand_corrupt(struct strand *strand, const char *text)
+{
+	if (!strand->collective->corrupt++)
+		report(strand, "corrupt", json_pack("{s:s}", "text", text));
+}
+
+static void end_collective(struct task *task)
+{
+	struct collective *collective = container_of(task, struct collective, task);
+	uint64_t messages = 0;
+
+	timer_cancel(task->agent->loop, &collective->next_round);
+	collective_close(collective);
+	for (size_t i = 0; i < collective->strand_count; i++)
+		messages += collective->strands[i].received;
+	task_done(task, json_pack("{s:I, s:I, s:I}", "messages", (json_int_t)messages, "errors",
+				  (json_int_t)collective->errors, "corrupt",
+				  (json_int_t)collective->corrupt));
+}
+
+static void release_collective(struct task *task)
+{
+	struct collective *collective = container_of(task, struct collective, task);
+
+	for (uint32_t i = 0; i < collective->rank_count; i++)
+		free((void *)collective->ranks[i].incoming);
+	free(collective->ranks);
+	free(collective->strands);
+	free(collective);
+}
+
+/* The next successful completion. A failed one ends the job. */
+static bool next_completion(struct strand *strand, struct connection_end *end, struct ibv_wc *done)
+{
+	if (strand->collective->task.done || ibv_poll_cq(end->cq, 1, done) != 1)
+		return false;
+	if (done->status == IBV_WC_SUCCESS)
+		return true;
+	strand->collective->errors++;
+	report(strand, "error",
+	       json_pack("{s:s, s:s}", "status", verbs_status_name(done->status), "text",
+			 ibv_wc_status_str(done->status)));
+	end_collective(&strand->collective->task);
+	return false;
+}
+
+/* The count of messages at which the round under way ends. */
+static uint64_t round_end(const struct strand *strand)
+{
+	return strand->collective->round * strand->messages;
+}
+
+/* Neither end's queue may overflow: on the user's kernel, an ACK can be seen before its message. */
+static bool may_send(const struct strand *strand)
+{
+	uint64_t oldest =
+		strand->completed < strand->received ? strand->completed : strand->received;
+
+	return strand->posted <
+		       (strand->collective->admission ? strand->cleared : round_end(strand)) &&
+	       strand->posted - oldest < strand->data.from.send_depth;
+}
+
+static bool make_request(struct strand *strand, struct ibv_send_wr *request, struct ibv_sge *piece)
+{
+	if (!may_send(strand) || !strand->collective->exchange->make(
+					 strand, strand->posted % strand->messages, request, piece))
+		return false;
+	request->wr_id = ++strand->posted;
+	request->imm_data = htobe32((uint32_t)strand->posted);
+	if (strand->posted % strand->stride == 0)
+		request->send_flags = IBV_SEND_SIGNALED;
+	return true;
+}
+
+void strand_pump(struct strand *strand)
+{
+	static struct ibv_send_wr requests[POST_BATCH];
+	static struct ibv_sge pieces[POST_BATCH];
+	int count;
+
+	do {
+		for (count = 0;
+		     count < POST_BATCH && make_request(strand, &requests[count], &pieces[count]);
+		     count++) {
+			if (count)
+				requests[count - 1].next = &requests[count];
+		}
+		if (count)
+			connection_send(&strand->data.from, requests);
+	} while (count == POST_BATCH);
+}
+
+/* A clear-to-send is a bare immediate: how many more messages the receiver has room for. */
+static void tell_sender(struct strand *strand)
+{
+	uint32_t depth = strand->clear.from.send_depth;
+	struct ibv_send_wr request = {
+		.wr_id = strand->clears_posted + 1,
+		.opcode = IBV_WR_SEND_WITH_IMM,
+		.imm_data = htobe32((uint32_t)(strand->granted - strand->told)),
+	};
+
+	if (strand->told == strand->granted ||
+	    strand->clears_posted - strand->clears_completed >= depth ||
+	    strand->clears_posted - strand->clears_heard >= depth)
+		return;
+	if (request.wr_id % (depth / 4 + 1) == 0)
+		request.send_flags = IBV_SEND_SIGNALED;
+	strand->told = strand->granted;
+	strand->clears_posted++;
+	connection_receive(&strand->clear.to, NULL);
+	connection_send(&strand->clear.from, &request);
+}
+
+/* The strict turn keeps a ring from locking: what a message waits for was cleared before it. */
+static void admit(struct rank *rank)
+{
+	while (rank->room > 0 && rank->uncleared) {
+		struct strand *strand = rank->incoming[rank->next_to_clear];
+
+		rank->next_to_clear = (rank->next_to_clear + 1) % rank->incoming_count;
+		if (strand->granted == round_end(strand))
+			continue;
+		strand->granted++;
+		rank->uncleared--;
+		rank->room -= (int64_t)(strand->round_bytes / strand->messages);
+		tell_sender(strand);
+	}
+}
+
+static void start_round(struct timer *timer)
+{
+	struct collective *collective = container_of(timer, struct collective, next_round);
+
+	collective->round++;
+	collective->round_start_ns = loop_now(collective->task.agent->loop);
+	collective->strands_left = collective->strand_count;
+	for (size_t i = 0; i < collective->strand_count; i++) {
+		struct strand *strand = &collective->strands[i];
+
+		if (collective->admission)
+			strand->to->uncleared += strand->messages;
+		else
+			strand_pump(strand);
+	}
+	for (uint32_t i = 0; i < collective->rank_count; i++) {
+		collective->ranks[i].next_to_clear = 0;
+		admit(&collective->ranks[i]);
+	}
+}
+
+static void end_round(struct collective *collective)
+{
+	struct loop *loop = collective->task.agent->loop;
+
+	task_event(&collective->task, "round",
+		   json_pack("{s:I, s:I}", "round", (json_int_t)collective->round, "start",
+			     (json_int_t)collective->round_start_ns));
+	if (collective->round == collective->rounds)
+		end_collective(&collective->task);
+	else
+		timer_set(loop, &collective->next_round, loop_now(loop) + collective->gap_ns);
+}
+
+static void data_arrived(struct completion_handler *handler)
+{
+	struct strand *strand = container_of(handler, struct strand, data.to.handler);
+	struct collective *collective = strand->collective;
+	struct ibv_wc done;
+
+	while (next_completion(strand, &strand->data.to, &done)) {
+		uint64_t index = strand->received++ % strand->messages;
+
+		if (be32toh(done.imm_data) != (uint32_t)strand->received)
+			strand_corrupt(strand, "a message was lost, repeated or out of order");
+		if (collective->exchange->arrived)
+			collective->exchange->arrived(strand, index, done.byte_len);
+		strand->to->room += (int64_t)(strand->round_bytes / strand->messages);
+		admit(strand->to);
+		strand_pump(strand);
+		if (strand->received == round_end(strand) && !--collective->strands_left)
+			end_round(collective);
+	}
+}
+
+static void data_acknowledged(struct completion_handler *handler)
+{
+	struct strand *strand = container_of(handler, struct strand, data.from.handler);
+	const struct exchange *exchange = strand->collective->exchange;
+	struct ibv_wc done;
+
+	while (next_completion(strand, &strand->data.from, &done)) {
+		for (; strand->completed < done.wr_id; strand->completed++) {
+			if (exchange->acknowledged)
+				exchange->acknowledged(strand);
+		}
+		strand_pump(strand);
+	}
+}
+
+static void clear_arrived(struct completion_handler *handler)
+{
+	struct strand *strand = container_of(handler, struct strand, clear.to.handler);
+	struct ibv_wc done;
+
+	while (next_completion(strand, &strand->clear.to, &done)) {
+		strand->clears_heard++;
+		strand->cleared += be32toh(done.imm_data);
+		strand_pump(strand);
+		tell_sender(strand);
+	}
+}
+
+static void clear_acknowledged(struct completion_handler *handler)
+{
+	struct strand *strand = container_of(handler, struct strand, clear.from.handler);
+	struct ibv_wc done;
+
+	while (next_completion(strand, &strand->clear.from, &done)) {
+		strand->clears_completed = done.wr_id;
+		tell_sender(strand);
+	}
+}
+
+int collective_start(struct agent *agent, struct request *request, struct error *err)
+{
+	static const struct task_ops ops = { .stop = end_collective,
+					     .release = release_collective };
+	static const struct strand_handlers handlers = {
+		{ data_acknowledged },
+		{ data_arrived },
+		{ clear_acknowledged },
+		{ clear_arrived },
+	};
+	struct collective *collective = xcalloc(1, sizeof(*collective));
+
+	if (task_init(&collective->task, &ops, agent, request->body, err) ||
+	    collective_open(collective, request->body, &handlers, err)) {
+		collective_close(collective);
+		release_collective(&collective->task);
+		return -1;
+	}
+	task_begin(&collective->task);
+	collective->next_round.fire = start_round;
+	start_round(&collective->next_round);
+	return 0;
+}

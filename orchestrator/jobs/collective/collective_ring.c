@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A ring sends between real buffers: each rank adds to what came, and passes it on. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "jobs/collective/collective_agent.h"
+
+#define LEAST_BLOCK_BYTES (512 << 10)
+#define MOST_BLOCK_BYTES (64 << 20)
+#define MOST_SLICE_BYTES (256 << 10)
+#define MOST_SLICES 32
+
+/* Behind the slowest link the whole ring's blocks gather; this many may be posted at once. */
+#define POSTED_BLOCKS 16
+
+static uint64_t clamp(uint64_t value, uint64_t lowest, uint64_t highest)
+{
+	if (value < lowest)
+		value = lowest;
+	return value < highest ? value : highest;
+}
+
+/* A link stays busy while a block outlasts one slice's way to the next rank. */
+static void plan_strand(struct strand *strand)
+{
+	const struct collective *collective = strand->collective;
+	uint64_t block = clamp(2 * collective->path_bytes, LEAST_BLOCK_BYTES, MOST_BLOCK_BYTES) /
+			 collective->qps;
+	uint64_t one_way = collective->path_bytes / 2 / collective->qps, slice;
+	struct slot_pool *pool = &strand->to->pool;
+
+	block = clamp(strand->bytes, 1, block);
+	slice = clamp(block > one_way ? (block - one_way) / 2 : 0, block / MOST_SLICES,
+		      collective->admission ? collective->admitted_bytes : MOST_SLICE_BYTES);
+	strand->plan =
+		ring_plan(collective->op, collective->rank_count, strand->bytes, block, slice);
+	strand->messages = ring_messages(&strand->plan);
+	strand->round_bytes = strand->bytes * strand->plan.steps;
+	strand->data.from.send_depth = connection_depth(POSTED_BLOCKS * strand->plan.slices - 1);
+	strand->data.to.receive_depth = strand->data.from.send_depth;
+	strand->stride =
+		(uint32_t)clamp(strand->plan.slices / 2, 1, strand->data.from.send_depth / 4);
+	if (pool->slot_bytes < ring_longest(&strand->plan))
+		pool->slot_bytes = ring_longest(&strand->plan);
+}
+
+static struct ring_place place_of(const struct strand *strand, const struct rank *rank,
+				  struct ring_slice slice)
+{
+	return (struct ring_place){ strand->collective->round, rank->place,
+				    (strand->offset + slice.offset) / sizeof(uint32_t) };
+}
+
+static struct slot *take(const struct strand *strand, struct rank *rank)
+{
+	struct error err;
+	struct slot *slot = slot_take(&rank->pool, &err);
+
+	if (!slot)
+		agent_break(strand->collective->task.agent, &err);
+	return slot;
+}
+
+static bool make_message(struct strand *strand, uint64_t index, struct ibv_send_wr *request,
+			 struct ibv_sge *piece)
+{
+	struct ring_slice slice = ring_slice(&strand->plan, index);
+	struct slot *source = slice.step ? slot_pop(&strand->waiting) : take(strand, strand->from);
+	struct slot *landing = source ? take(strand, strand->to) : NULL;
+
+	if (!landing)
+		return false;
+	if (!slice.step)
+		ring_fill(&strand->plan, place_of(strand, strand->from, slice), source->words,
+			  slice.length / sizeof(uint32_t));
+	slot_push(&strand->landing, landing);
+	connection_receive(&strand->data.to, &(struct ibv_sge){ (uintptr_t)landing->words,
+								slice.length, landing->lkey });
+	slot_push(&strand->sending, source);
+	*piece = (struct ibv_sge){ (uintptr_t)source->words, slice.length, source->lkey };
+	*request = (struct ibv_send_wr){ .sg_list = piece,
+					 .num_sge = 1,
+					 .opcode = IBV_WR_SEND_WITH_IMM };
+	return true;
+}
+
+static void message_arrived(struct strand *strand, uint64_t index, uint32_t length)
+{
+	struct ring_slice slice = ring_slice(&strand->plan, index);
+	struct slot *slot = slot_pop(&strand->landing);
+	char text[128];
+
+	if (length != slice.length ||
+	    !ring_absorb(&strand->plan, place_of(strand, strand->to, slice), slice.step,
+			 slot->words, slice.length / sizeof(uint32_t))) {
+		snprintf(text, sizeof(text),
+			 "wrong data in round %" PRIu64 ", step %u, near byte %" PRIu64
+			 " of a share",
+			 strand->collective->round, slice.step + 1, strand->offset + slice.offset);
+		strand_corrupt(strand, text);
+	}
+	if (slice.step + 1 == strand->plan.steps) {
+		slot_give(&strand->to->pool, slot);
+		return;
+	}
+	slot_push(&strand->onward->waiting, slot);
+	strand_pump(strand->onward);
+}
+
+static void message_acknowledged(struct strand *strand)
+{
+	slot_give(&strand->from->pool, slot_pop(&strand->sending));
+}
+
+const struct exchange ring_exchange = {
+	.plan = plan_strand,
+	.make = make_message,
+	.arrived = message_arrived,
+	.acknowledged = message_acknowledged,
+};

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Starting a process that sees a node as its machine. */
+#ifndef JOBS_EXEC_EXEC_SPAWN_H
+#define JOBS_EXEC_EXEC_SPAWN_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "agent/net/net.h"
+
+struct spawn {
+	const struct net *net;
+	uint32_t node;
+	char **argv;
+	const json_t *env; /* an object of texts, or NULL */
+	const char *dir;
+	int stdio[3];
+	bool controls_terminal; /* the one on its standard input */
+};
+
+struct process {
+	pid_t pid;
+	int pid_fd;  /* readable once it has exited */
+	int mark_fd; /* the UTS namespace that only it and its descendants have; may be -1 */
+};
+
+/* Returns once the process runs its program, or has said why it cannot and exited. */
+int process_spawn(struct process *process, const struct spawn *spawn, struct error *err);
+
+/* Kills a process that has not been reaped, and its descendants, even those that left its session.
+ */
+void process_kill_all(const struct process *process);
+
+void process_close(struct process *process);
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The agent's process, in a guest or native, and the round trip to it. */
+#include <errno.h>
+#include <time.h>
+
+#include "fabric/settings/settings.h"
+#include "lab/job.h"
+#include "observe/publish.h"
+
+#define MIB (1024ULL * 1024)
+#define POLL_MS 100
+
+/* An agent that is cut off in mid-request takes its last figures with it, so it gets a moment. */
+#define GRACE_POLLS 15
+
+/* Untouched memory costs only its page structures, so this leaves room for later jobs. */
+#define BASE_MEMORY (1536 * MIB)
+#define NODE_MEMORY (6 * MIB)
+
+/* A frame in a buffer takes up to this many times its length in kernel memory. */
+#define FRAME_MEMORY_FACTOR 3
+
+int session_check_wanted(const struct lab *lab, struct error *error)
+{
+	struct timespec now;
+
+	if (lab->options.interrupted && *lab->options.interrupted)
+		return error_system(error, "The run was interrupted.");
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	if (lab->options.deadline_ns &&
+	    (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec >= lab->options.deadline_ns)
+		return error_system(error, "The budget of wall time is spent. Shorten the "
+					   "scenario, or raise --budget.");
+	return 0;
+}
+
+static int channel_failed(struct lab *lab, struct error *error)
+{
+	lab->channel = NULL;
+	if (lab->guest)
+		return guest_explain(lab->guest, error);
+	return native_explain(lab->native, error);
+}
+
+static int receive(struct lab *lab, struct message *reply, struct error *error)
+{
+	for (int unwanted = 0; unwanted < GRACE_POLLS;) {
+		int status = channel_receive(lab->channel, reply, POLL_MS);
+
+		if (!status)
+			return 0;
+		if (status != -ETIMEDOUT && status != -EINTR)
+			return channel_failed(lab, error);
+		if (session_check_wanted(lab, error))
+			unwanted++;
+	}
+	lab->channel = NULL;
+	return -1;
+}
+
+static int take_reply(struct lab *lab, const struct message *reply, struct error *error)
+{
+	const char *refusal = json_string_value(json_object_get(reply->json, "error"));
+
+	if (refusal && field_of(reply->json, "status") == STATUS_BAD_INPUT)
+		return error_input(error, "%s", refusal);
+	if (refusal)
+		return error_system(error, "%s", refusal);
+	if (field_of(reply->json, "now") > lab->history->now_ns)
+		lab->history->now_ns = field_of(reply->json, "now");
+	return jobs_take_events(lab, reply, error);
+}
+
+int session_call(struct lab *lab, json_t *request, const void *blob, size_t blob_size,
+		 struct message *reply, struct error *error)
+{
+	struct message own = { 0 };
+	int status;
+
+	if (!lab->channel) {
+		json_decref(request);
+		return error_system(error, "The lab is no longer running.");
+	}
+	lab->stale = true;
+	status = channel_send(lab->channel, request, blob, blob_size);
+	json_decref(request);
+	if (status)
+		return channel_failed(lab, error);
+	if (receive(lab, &own, error))
+		return -1;
+	status = take_reply(lab, &own, error);
+	if (reply && !status)
+		*reply = own;
+	else
+		message_free(&own);
+	return status;
+}
+
+int lab_call(struct lab *lab, json_t *request, const void *blob, size_t blob_size,
+	     struct message *reply, struct error *error)
+{
+	if (lab_boot(lab, error)) {
+		json_decref(request);
+		return -1;
+	}
+	return session_call(lab, request, blob, blob_size, reply, error);
+}
+
+static uint64_t memory_needed(const struct lab *lab)
+{
+	const struct fabric *fabric = lab->fabric;
+	uint64_t bytes = (lab->options.live ? 2 : 1) * BASE_MEMORY, frames = 0;
+
+	for (uint32_t node = fabric->nic_count; node < fabric->node_count; node++)
+		frames += (uint64_t)setting_of_node(fabric, node, SETTING_BUFFER_SIZE);
+	/* The headroom that a port needs is also about what its cable holds. */
+	for (uint32_t port = 0; port < fabric->port_count; port++)
+		frames += 2 * fabric_headroom_needed(fabric, port);
+	for (size_t i = 0; i < lab->history->job_count; i++)
+		bytes += lab->jobs[i]->memory_bytes;
+	return bytes + fabric->node_count * NODE_MEMORY + frames * FRAME_MEMORY_FACTOR;
+}
+
+static int start_agent(struct lab *lab, struct error *error)
+{
+	struct guest_options options = {
+		.seed = lab->fabric->seed,
+		.out_dir = lab->out_dir,
+	};
+
+	if (lab->options.native) {
+		lab->native = native_start(error);
+		lab->channel = lab->native ? native_channel(lab->native) : NULL;
+	} else {
+		options.memory_bytes = memory_needed(lab);
+		lab->guest = guest_start(&options, error);
+		lab->channel = lab->guest ? guest_channel(lab->guest) : NULL;
+	}
+	return lab->channel ? 0 : -1;
+}
+
+int lab_boot(struct lab *lab, struct error *error)
+{
+	if (lab->booted)
+		return 0;
+	if (lab->options.dry || lab->ended)
+		return error_system(error, "The lab is not running.");
+	lab->booted = true;
+	if (lab->options.result)
+		publish_fabric(lab->fabric, lab->options.result);
+	if (start_agent(lab, error) || ports_build(lab, error)) {
+		lab->channel = NULL;
+		return -1;
+	}
+	return jobs_run_due(lab, error);
+}
+
+int session_close(struct lab *lab, struct error *error)
+{
+	int status = 0;
+
+	if (lab->guest)
+		status = guest_stop(lab->guest, error);
+	if (lab->native)
+		status = native_stop(lab->native, error);
+	lab->guest = NULL;
+	lab->native = NULL;
+	lab->channel = NULL;
+	return status;
+}

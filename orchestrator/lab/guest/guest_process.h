@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The host's processes that make up a guest. */
+#ifndef LAB_GUEST_GUEST_PROCESS_H
+#define LAB_GUEST_GUEST_PROCESS_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* The guest follows this link of the host's, so the program's own path needs no quoting. */
+#define GUEST_INIT_PATH "/proc/self/fd/4"
+
+struct guest_launch {
+	const char *kernel;
+	uint64_t memory_bytes;
+	uint64_t seed;
+	int channel_fd; /* becomes /dev/hostchan */
+	int init_fd;	/* the program to be init */
+	int log_fd;
+};
+
+/* Starts the kernel, which dies with the calling thread. Returns its process id, or -1. */
+pid_t guest_process_start(const struct guest_launch *launch, struct error *err);
+
+/* Kills the kernel and all its processes, reaps them, and returns the kernel's wait status. */
+int guest_process_end(pid_t kernel);
+
+#endif

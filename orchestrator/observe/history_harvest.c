@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the kernel's records into the history. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "observe/pause_chain.h"
+
+/* More than a result keeps of all kinds together, and a bound for a lab that runs for days. */
+#define MOST_EVENTS 100000
+
+const struct roce_rec *record_next(const void **stream, size_t *size)
+{
+	const struct roce_rec *record = *stream;
+
+	if (*size < sizeof(*record) || record->size < sizeof(*record) || record->size > *size ||
+	    record->size % 8)
+		return NULL;
+	*stream = (const char *)record + record->size;
+	*size -= record->size;
+	return record;
+}
+
+/* `counters` is one of the kernel's structs of counters. */
+static void set_tracks(struct track *tracks, uint32_t epoch, const void *counters, size_t size)
+{
+	for (size_t i = 0; i < size / sizeof(uint64_t); i++) {
+		uint64_t value;
+
+		memcpy(&value, (const char *)counters + i * sizeof(value), sizeof(value));
+		track_set(&tracks[i], epoch, value);
+	}
+}
+
+static bool is_queue(const struct history *history, uint32_t port, uint32_t prio)
+{
+	return port < history->fabric->port_count && prio < ROCE_PRIOS;
+}
+
+static struct queue_history *find_queue(struct history *history, uint32_t port, uint32_t prio)
+{
+	struct queue_history **slot;
+
+	if (!is_queue(history, port, prio))
+		return NULL;
+	slot = &history->queues[(size_t)port * ROCE_PRIOS + prio];
+	if (!*slot)
+		*slot = xcalloc(1, sizeof(**slot));
+	return *slot;
+}
+
+static bool take_queue(struct history *history, const void *bytes)
+{
+	const struct roce_rec_queue *record = bytes;
+	struct queue_history *queue = find_queue(history, record->port, record->prio);
+	uint32_t epoch = history_epoch(history);
+
+	if (!queue)
+		return false;
+	queue->harvest = history->harvests;
+	queue->state = record->state;
+	queue->ingress_bytes = record->ingress_bytes;
+	queue->lately_paused_ns =
+		record->counters.paused_ns - track_now(&queue->counters[QUEUE_paused_ns]);
+	queue->lately_pausing_ns =
+		record->counters.tx_pause_ns - track_now(&queue->counters[QUEUE_tx_pause_ns]);
+	set_tracks(queue->counters, epoch, &record->counters, sizeof(record->counters));
+	track_set(&queue->bytes, epoch, record->queue_bytes);
+	if (record->blame < history->fabric->port_count)
+		track_set(&queue->blame, epoch, (uint64_t)record->blame + 1);
+	return true;
+}
+
+static bool take_level(struct history *history, const void *bytes)
+{
+	const struct roce_rec_level *record = bytes;
+	struct queue_history *queue = find_queue(history, record->port, record->prio);
+	struct spread spread = {
+		.count = (record->head.size - sizeof(*record)) / sizeof(record->bins[0]),
+		.epoch = history_epoch(history),
+		.lowest = record->lowest,
+		.sum = (double)record->byte_ns_high * 0x1p64 + (double)record->byte_ns_low,
+	};
+
+	if (!queue || record->kind >= ARRAY_SIZE(queue->levels))
+		return false;
+	spread.bins = xcalloc(spread.count, sizeof(*spread.bins));
+	for (uint32_t i = 0; i < spread.count; i++)
+		spread.bins[i] = (struct spread_bin){ record->bins[i].highest, record->bins[i].ns };
+	spread_log_add(&queue->levels[record->kind], &spread);
+	spread_free(&spread);
+	return true;
+}
+
+static bool take_nic(struct history *history, const void *bytes)
+{
+	const struct roce_rec_nic *record = bytes;
+
+	if (record->node >= history->fabric->nic_count)
+		return false;
+	set_tracks(history->nics[record->node].counters, history_epoch(history), &record->counters,
+		   sizeof(record->counters));
+	return true;
+}
+
+static struct meter *add_unbound_meter(struct history *history, const struct roce_meter_key *key)
+{
+	const uint32_t addresses[] = { key->from, key->to };
+	uint32_t number = history_add_meter(history, 0, history_node_at(history, key->from),
+					    history_node_at(history, key->to));
+
+	json_object_setn_new_nocheck(history->unbound, (const char *)addresses, sizeof(addresses),
+				     json_integer(number));
+	return &history->meters[number - 1];
+}
+
+static bool take_meter(struct history *history, const void *bytes)
+{
+	const struct roce_rec_meter *record = bytes;
+	struct meter *meter = history_meter(history, &record->key);
+	uint32_t epoch = history_epoch(history);
+
+	if (!meter && record->key.meter)
+		return false;
+	if (!meter)
+		meter = add_unbound_meter(history, &record->key);
+	set_tracks(meter->counters, epoch, &record->counters, sizeof(record->counters));
+	track_set(&meter->last_accept_ns, epoch, record->last_accept_ns);
+	if (meter->stall_epoch != epoch ||
+	    record->longest_stall_ns > track_now(&meter->longest_stall_ns))
+		track_set(&meter->longest_stall_ns, epoch, record->longest_stall_ns);
+	meter->stall_epoch = epoch;
+	return true;
+}
+
+static bool take_event(struct history *history, const void *bytes)
+{
+	const struct roce_rec_event *record = bytes;
+
+	if (!is_queue(history, record->port, record->prio) ||
+	    (record->kind == ROCE_EV_FIRST_DROP && record->detail >= DROP_CAUSES))
+		return false;
+	if (history->event_count < MOST_EVENTS)
+		*ARRAY_PUSH(history->events, history->event_count) = *record;
+	return true;
+}
+
+static bool take_deadlock(struct history *history, const void *bytes)
+{
+	const struct roce_rec_deadlock *record = bytes;
+	size_t items = (record->head.size - sizeof(*record)) / sizeof(record->items[0]);
+
+	if (!record->hops || items < (size_t)record->hops + record->flows)
+		return false;
+	for (size_t i = 0; i < record->hops; i++)
+		if (!is_queue(history, record->items[i].hop.port, record->items[i].hop.prio))
+			return false;
+	ARRAY_PUSH(history->deadlocks, history->deadlock_count)->record =
+		xmemdup(record, record->head.size);
+	return true;
+}
+
+static bool take_ledger(struct history *history, const void *bytes)
+{
+	history->ledger = *(const struct roce_rec_ledger *)bytes;
+	return true;
+}
+
+static const struct {
+	size_t least_size;
+	bool (*take)(struct history *history, const void *bytes);
+} takers[] = {
+	[ROCE_REC_QUEUE] = { sizeof(struct roce_rec_queue), take_queue },
+	[ROCE_REC_LEVEL] = { sizeof(struct roce_rec_level), take_level },
+	[ROCE_REC_NIC] = { sizeof(struct roce_rec_nic), take_nic },
+	[ROCE_REC_METER] = { sizeof(struct roce_rec_meter), take_meter },
+	[ROCE_REC_EVENT] = { sizeof(struct roce_rec_event), take_event },
+	[ROCE_REC_DEADLOCK] = { sizeof(struct roce_rec_deadlock), take_deadlock },
+	[ROCE_REC_LEDGER] = { sizeof(struct roce_rec_ledger), take_ledger },
+};
+
+static bool take_record(struct history *history, const struct roce_rec *record)
+{
+	return record->type < ARRAY_SIZE(takers) && takers[record->type].take &&
+	       record->size >= takers[record->type].least_size &&
+	       takers[record->type].take(history, record);
+}
+
+/* Runs after the whole stream, in which a deadlock's end may come before the deadlock. */
+static void end_deadlock(struct history *history, const struct roce_rec_event *event)
+{
+	for (size_t i = history->deadlock_count; i-- > 0;) {
+		if (history->deadlocks[i].record->id == event->detail) {
+			history->deadlocks[i].end_ns = event->at_ns;
+			return;
+		}
+	}
+}
+
+static void end_deadlocks(struct history *history, const void *stream, size_t size)
+{
+	const struct roce_rec *record;
+
+	while ((record = record_next(&stream, &size))) {
+		const struct roce_rec_event *event = (const void *)record;
+
+		if (record->type == ROCE_REC_EVENT && event->kind == ROCE_EV_DEADLOCK_END)
+			end_deadlock(history, event);
+	}
+}
+
+static void take_latency(struct history *history, json_t *entry)
+{
+	struct roce_meter_key key = { .meter =
+					      json_integer_value(json_object_get(entry, "meter")) };
+	struct meter *meter = history_meter(history, &key);
+	json_t *bins = json_object_get(entry, "bins"), *bin;
+	struct spread spread = {
+		.bins = xcalloc(json_array_size(bins), sizeof(*spread.bins)),
+		.count = json_array_size(bins),
+		.epoch = history_epoch(history),
+		.lowest = json_integer_value(json_object_get(entry, "min")),
+		.sum = json_number_value(json_object_get(entry, "sum")),
+	};
+	size_t i;
+
+	json_array_foreach(bins, i, bin) {
+		spread.bins[i].highest = json_integer_value(json_array_get(bin, 0));
+		spread.bins[i].weight = json_integer_value(json_array_get(bin, 1));
+	}
+	if (meter)
+		spread_log_add(&meter->latency, &spread);
+	spread_free(&spread);
+}
+
+int history_harvest(struct history *history, const void *stream, size_t size, json_t *latency,
+		    struct error *error)
+{
+	const struct roce_rec *record;
+	const void *rest = stream;
+	size_t left = size, i;
+	bool has_ledger = false;
+	json_t *entry;
+
+	history->harvests++;
+	while ((record = record_next(&rest, &left))) {
+		if (!take_record(history, record))
+			return error_system(error, "The kernel sent a malformed record of type %u.",
+					    record->type);
+		has_ledger |= record->type == ROCE_REC_LEDGER;
+	}
+	if (left || !has_ledger)
+		return error_system(error, "The kernel's counters arrived incomplete.");
+	if (history->ledger.now_ns > history->now_ns)
+		history->now_ns = history->ledger.now_ns;
+	end_deadlocks(history, stream, size);
+	json_array_foreach(latency, i, entry)
+		take_latency(history, entry);
+	storms_notice(history);
+	return 0;
+}
