@@ -14,7 +14,7 @@ ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-missing-field-i
 	-Iorchestrator -Iqdisc -I$(BUILD)/gen $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lunistring -lm
 
-SOURCES := $(filter-out orchestrator/cli/main.c,$(sort $(shell find orchestrator qdisc/logic -name '*.c')))
+SOURCES := $(filter-out orchestrator/cli/%main.c,$(sort $(shell find orchestrator qdisc/logic -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
 # The groups of ci/packages.txt that `make` needs.
@@ -22,7 +22,7 @@ PACKAGE_GROUPS = run build guest $(if $(filter file,$(origin KERNEL_TARBALL)),so
 check_packages = $(if $(filter no,$(CHECK_PACKAGES)),,ci/packages.sh check $(1))
 
 all: packages program ## build build/rocelab and the guest; install nothing
-program: $(BUILD)/rocelab ## build build/rocelab alone
+program: $(BUILD)/rocelab $(BUILD)/guest/agent ## build build/rocelab and its agent, with no kernel
 
 -include $(wildcard images/*.mk ci/*.mk orchestrator/*/*.mk qdisc/tc/*.mk)
 
@@ -47,10 +47,15 @@ $(BUILD)/librocelab.a: $(OBJECTS)
 $(BUILD)/rocelab: $(BUILD)/obj/orchestrator/cli/main.o $(BUILD)/librocelab.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
+# The agent takes only its own objects from the archive, and so links only their libraries.
+$(BUILD)/guest/agent: $(BUILD)/obj/orchestrator/cli/agent_main.o $(BUILD)/librocelab.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
 help: ## list these targets
 	@sed -nE 's/^([a-z-]+):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
 
 clean: ## remove build/; the guest kernel stays in its cache
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(BUILD)/obj/orchestrator/cli/main.d
+-include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/obj/orchestrator/cli/*main.d)

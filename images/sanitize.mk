@@ -14,9 +14,9 @@ guest-sanitize:
 # AddressSanitizer's shadow lies beyond the guest's address space, so the agent has only UBSan.
 sanitize: guest-sanitize ## build build/sanitize/rocelab: ASan and UBSan; KASAN, lockdep and kmemleak
 	@$(MAKE) BUILD=$(SANITIZED) $(call sanitize_flags,address -fsanitize=undefined) \
-		program test-programs $(SANITIZED)/guest/tc/q_roce.so
-	@$(MAKE) BUILD=$(SANITIZED)/agent $(call sanitize_flags,undefined) program
-	@ln -f $(SANITIZED)/agent/rocelab $(SANITIZED)/guest/init
+		$(SANITIZED)/rocelab test-programs $(SANITIZED)/guest/tc/q_roce.so
+	@$(MAKE) BUILD=$(SANITIZED)/agent $(call sanitize_flags,undefined) $(SANITIZED)/agent/guest/agent
+	@cp --remove-destination $(SANITIZED)/agent/guest/agent $(SANITIZED)/guest/agent
 
 test-sanitize: ## run the unit tests and the shipped and test scenarios with those
 	@$(MAKE) -j$(JOBS) sanitize

@@ -12,7 +12,7 @@ completion=$prefix/share/bash-completion/completions/rocelab
 lib=$prefix/lib/rocelab share=$prefix/share/rocelab doc=$prefix/share/doc/rocelab
 
 if [[ $build != --remove ]]; then
-	for file in rocelab rocelab.1 completion.bash guest/linux guest/tc/q_roce.so; do
+	for file in rocelab rocelab.1 completion.bash guest/linux guest/agent guest/tc/q_roce.so; do
 		[[ -e $build/$file ]] || {
 			echo "$build/$file is missing. Run make first." >&2
 			exit 1

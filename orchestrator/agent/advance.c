@@ -5,7 +5,7 @@
  */
 #include "agent/net/module.h"
 #include "agent/requests.h"
-#include "base/fields.h"
+#include "base/doc.h"
 
 #define CALLBACKS_PER_REPLY 256
 #define BYTES_PER_REPLY (2 << 20)
@@ -78,7 +78,7 @@ static int report(struct agent *agent, struct request *request, struct error *er
 		*err = agent->failure;
 		return -1;
 	}
-	json_object_set_new(request->reply, "now", json_integer((json_int_t)loop_now(agent->loop)));
+	doc_set_whole(request->reply, "now", loop_now(agent->loop));
 	json_object_set_new(request->reply, "events", agent->events);
 	agent->events = json_array();
 	*request->reply_blob = agent->bytes;
@@ -89,25 +89,16 @@ static int report(struct agent *agent, struct request *request, struct error *er
 
 int serve_advance(struct agent *agent, struct request *request, struct error *err)
 {
-	struct fields fields = fields_of(request->body, err);
-	uint64_t until_ns = field_number(&fields, "until", 0, FIELD_MAX);
-
-	if (fields_status(&fields) || (!agent->broken && run(agent, until_ns, err)))
+	if (!agent->broken && run(agent, doc_whole(request->body, "until"), err))
 		return -1;
 	return report(agent, request, err);
 }
 
 int serve_stop(struct agent *agent, struct request *request, struct error *err)
 {
-	struct fields fields = fields_of(request->body, err);
-	const json_t *jobs = field_list(&fields, "jobs", 0, SIZE_MAX);
+	struct task *task = task_find(agent, doc_whole(request->body, "job"));
 
-	for (size_t i = 0; i < json_array_size(jobs); i++) {
-		uint64_t id = field_item(&fields, "jobs", json_array_get(jobs, i), 1, UINT32_MAX);
-		struct task *task = task_find(agent, (uint32_t)id);
-
-		if (task && !fields_status(&fields))
-			task_stop(task);
-	}
-	return fields_status(&fields) ? -1 : report(agent, request, err);
+	if (task)
+		task_stop(task);
+	return report(agent, request, err);
 }

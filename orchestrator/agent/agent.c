@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "agent/agent.h"
 
-#include "base/fields.h"
+#include "base/alloc.h"
+#include "base/doc.h"
 
-int task_init(struct task *task, const struct task_ops *ops, struct agent *agent,
-	      const json_t *body, struct error *err)
+void *request_take(struct request *request, size_t length)
 {
-	struct fields fields = fields_of(body, err);
+	const char *bytes = request->blob;
 
-	*task = (struct task){ .ops = ops, .agent = agent };
-	task->id = (uint32_t)field_number(&fields, "job", 1, UINT32_MAX);
-	return fields_status(&fields);
+	if (length > request->blob_length)
+		abort();
+	request->blob = bytes + length;
+	request->blob_length -= length;
+	return xmemdup(bytes, length);
+}
+
+void task_init(struct task *task, const struct task_ops *ops, struct agent *agent,
+	       const struct request *request)
+{
+	*task = (struct task){ .ops = ops, .agent = agent, .id = doc_whole(request->body, "job") };
 }
 
 void task_begin(struct task *task)
@@ -36,7 +44,7 @@ struct task *task_find(struct agent *agent, uint32_t id)
 void agent_event(struct agent *agent, const char *name, json_t *fields)
 {
 	json_object_set_new(fields, "event", json_string(name));
-	json_object_set_new(fields, "at", json_integer((json_int_t)loop_now(agent->loop)));
+	doc_set_whole(fields, "at", loop_now(agent->loop));
 	json_array_append_new(agent->events, fields);
 }
 
@@ -44,7 +52,7 @@ void task_event(struct task *task, const char *name, json_t *fields)
 {
 	if (!fields)
 		fields = json_object();
-	json_object_set_new(fields, "job", json_integer(task->id));
+	doc_set_whole(fields, "job", task->id);
 	agent_event(task->agent, name, fields);
 }
 
@@ -55,8 +63,8 @@ void task_event_bytes(struct task *task, const char *name, json_t *fields, const
 
 	if (!fields)
 		fields = json_object();
-	json_object_set_new(fields, "offset", json_integer((json_int_t)blob->length));
-	json_object_set_new(fields, "length", json_integer((json_int_t)length));
+	doc_set_whole(fields, "offset", blob->length);
+	doc_set_whole(fields, "length", length);
 	strbuf_add(blob, bytes, length);
 	task_event(task, name, fields);
 }

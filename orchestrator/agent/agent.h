@@ -1,5 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the agent's jobs share: the lab that they run in, their life cycle and their events. */
+/*
+ * The agent: all that runs beside the lab's kernel. It is the guest's init, or in native mode a
+ * child of the lab, and it carries out the requests of docs/protocol.md.
+ *
+ * It decides nothing. The lab has checked every option and worked out every route, and sends them
+ * as the structs that the agent uses; both programs come from one build. The agent's half of a job
+ * is a task, which runs in callbacks of the loop and reports by events.
+ *
+ * In the guest, waiting for a request freezes the whole kernel. So the clock moves only inside
+ * "advance", and neither a script nor a measurement can cost any lab time.
+ */
 #ifndef AGENT_AGENT_H
 #define AGENT_AGENT_H
 
@@ -12,8 +22,8 @@
 #include "base/strbuf.h"
 
 struct task;
-struct latencies;
-struct tcp_meters;
+struct agent_meter;
+
 struct verbs;
 
 /* The agent's whole state. */
@@ -29,8 +39,8 @@ struct agent {
 	bool broken;
 	struct error failure; /* why, once broken */
 	struct verbs *verbs;
-	struct latencies *latencies;
-	struct tcp_meters *tcp_meters;
+	struct agent_meter **meters; /* by number, where the agent counts anything itself */
+	size_t meter_count;
 };
 
 /* One request being served. The handler may add fields to reply and bytes to reply_blob. */
@@ -42,11 +52,15 @@ struct request {
 	struct strbuf *reply_blob;
 };
 
-/* A row of the agent's dispatch table. When serve fails, the reply is the error. */
+/* A row of a table of requests, which ends with a NULL name. When serve fails, the reply is the
+ * error. */
 struct request_kind {
 	const char *name;
 	int (*serve)(struct agent *agent, struct request *request, struct error *err);
 };
+
+/* The next bytes of the request's blob, as a copy to free. */
+void *request_take(struct request *request, size_t length);
 
 struct task_ops {
 	/* Ends the job at once, without sleeping. It must call task_done() before it returns. */
@@ -71,8 +85,8 @@ struct task {
 };
 
 /* Takes the job's number from the request. The job is not yet listed, so failing is still free. */
-int task_init(struct task *task, const struct task_ops *ops, struct agent *agent,
-	      const json_t *body, struct error *err);
+void task_init(struct task *task, const struct task_ops *ops, struct agent *agent,
+	       const struct request *request);
 
 /* Lists the job, once nothing in its start can fail. */
 void task_begin(struct task *task);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/random.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +12,13 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <linux/random.h>
 
+#include "agent/guest_files.h"
 #include "agent/leaks.h"
 #include "agent/mounts.h"
 #include "agent/serve.h"
 #include "base/channel.h"
 #include "base/file.h"
-#include "lab/guest/guest_files.h"
-#include "lab/guest/guest_process.h"
 
 #define OPEN_FILES_MAX (1 << 20)
 
@@ -64,7 +63,7 @@ static void await_fine_timers(void)
 	usleep(1);
 }
 
-/* traffic/program_spawn.c hands these on to programs. */
+/* jobs/exec/exec_spawn.c hands these on to programs. */
 static void export_paths(const char *folder, const char *out_dir)
 {
 	char *plugins = path_join(folder, "tc");
@@ -88,7 +87,7 @@ static int set_up(const char *paths, struct error *err)
 }
 
 /* The reply's blob, if it has one, says what failed. */
-static int answer_greeting(const struct channel *channel, struct error *err)
+static int answer_greeting(struct channel *channel, struct error *err)
 {
 	struct message greeting;
 	int status;
@@ -96,31 +95,29 @@ static int answer_greeting(const struct channel *channel, struct error *err)
 	if (channel_receive(channel, &greeting, CHANNEL_FOREVER) || !greeting.blob)
 		return error_system(err, "the guest got no greeting.");
 	status = set_up(greeting.blob, err);
-	if (channel_send(channel, greeting.json, err->message, status ? strlen(err->message) : 0))
+	if (channel_send(channel, json_object(), err->message, status ? strlen(err->message) : 0))
 		status = error_system(err, "the guest cannot answer its greeting.");
 	message_free(&greeting);
 	return status;
 }
 
-static int serve(struct error *err)
+static int serve(const struct request_kind *const *jobs, struct error *err)
 {
-	struct channel channel;
+	struct channel channel = { 0 };
 
 	if (mount_kernel_folders(err))
 		return -1;
-	channel.read_fd = channel.write_fd = open("/dev/hostchan", O_RDWR | O_CLOEXEC);
-	if (channel.read_fd < 0)
+	channel.fd = open("/dev/hostchan", O_RDWR | O_CLOEXEC);
+	if (channel.fd < 0)
 		return error_errno(err, "the guest cannot open its channel");
-	return answer_greeting(&channel, err) ? -1 : agent_serve(&channel, false, err);
+	return answer_greeting(&channel, err) ? -1 : agent_serve(&channel, false, jobs, err);
 }
 
-void guest_init_if_inside(int argc, char **argv)
+void guest_init(const struct request_kind *const *jobs)
 {
 	struct error err = { 0 };
 
-	if (argc < 1 || strcmp(argv[0], GUEST_INIT_PATH) != 0 || getpid() != 1)
-		return;
-	if (serve(&err))
+	if (serve(jobs, &err))
 		error_print(&err, stderr);
 	guest_report_leaks();
 	reboot(RB_POWER_OFF);

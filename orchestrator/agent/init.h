@@ -3,10 +3,9 @@
 #ifndef AGENT_INIT_H
 #define AGENT_INIT_H
 
-/*
- * main() calls this before anything else. If the process is a guest's init, it sets the guest up,
- * runs the agent, turns the guest off and never returns. Otherwise it does nothing.
- */
-void guest_init_if_inside(int argc, char **argv);
+#include "agent/agent.h"
+
+/* Sets the guest up, serves the lab with these jobs' requests, and turns the guest off. */
+_Noreturn void guest_init(const struct request_kind *const *jobs);
 
 #endif

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lab/guest/guest_log.h"
+#include "agent/guest_files.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 /* Virtual, so free. Namespaces go in the background, and kmemleak spares objects under 5 s old. */

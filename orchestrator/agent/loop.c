@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "logic/base.h"
 
 #define EVENTS_PER_TURN 256
 
@@ -22,9 +23,7 @@ struct loop {
 	uint64_t now_ns;
 	bool now_known;
 	uint64_t late_ns;
-	struct timer **heap; /* from 1 */
-	size_t timer_count;
-	size_t heap_size;
+	struct timers timers;
 	uint64_t timers_set;
 	struct epoll_event events[EVENTS_PER_TURN];
 	int event_count;
@@ -54,7 +53,7 @@ void loop_free(struct loop *loop)
 		close(loop->alarm.fd);
 	if (loop->epoll_fd >= 0)
 		close(loop->epoll_fd);
-	free((void *)loop->heap);
+	free((void *)loop->timers.heap);
 	free(loop);
 }
 
@@ -72,11 +71,8 @@ uint64_t loop_lab_time(const struct loop *loop, uint64_t monotonic_ns)
 
 uint64_t loop_now(struct loop *loop)
 {
-	struct timespec now;
-
 	if (!loop->now_known) {
-		clock_gettime(CLOCK_MONOTONIC, &now);
-		loop->now_ns = loop_lab_time(loop, (uint64_t)now.tv_sec * NS_PER_S + now.tv_nsec);
+		loop->now_ns = loop_lab_time(loop, clock_ns(CLOCK_MONOTONIC));
 		loop->now_known = true;
 	}
 	return loop->now_ns;
@@ -110,55 +106,14 @@ void loop_unwatch(struct loop *loop, struct watch *watch)
 	}
 }
 
-static bool earlier(const struct timer *a, const struct timer *b)
-{
-	return a->at_ns != b->at_ns ? a->at_ns < b->at_ns : a->order < b->order;
-}
-
-static void place(struct loop *loop, struct timer *timer, size_t slot)
-{
-	loop->heap[slot] = timer;
-	timer->slot = slot;
-}
-
-/* Puts timer where it belongs, starting from a free slot. */
-static void sift(struct loop *loop, struct timer *timer, size_t slot)
-{
-	for (; slot > 1 && earlier(timer, loop->heap[slot / 2]); slot /= 2)
-		place(loop, loop->heap[slot / 2], slot);
-	for (size_t child; (child = 2 * slot) <= loop->timer_count; slot = child) {
-		if (child < loop->timer_count && earlier(loop->heap[child + 1], loop->heap[child]))
-			child++;
-		if (!earlier(loop->heap[child], timer))
-			break;
-		place(loop, loop->heap[child], slot);
-	}
-	place(loop, timer, slot);
-}
-
 void timer_cancel(struct loop *loop, struct timer *timer)
 {
-	struct timer *last;
-
-	if (!timer->slot)
-		return;
-	last = loop->heap[loop->timer_count--];
-	if (last != timer)
-		sift(loop, last, timer->slot);
-	timer->slot = 0;
+	timers_cancel(&loop->timers, timer);
 }
 
 void timer_set(struct loop *loop, struct timer *timer, uint64_t at_ns)
 {
-	timer_cancel(loop, timer);
-	if (++loop->timer_count >= loop->heap_size) {
-		loop->heap_size = 2 * loop->timer_count + 64;
-		loop->heap = (struct timer **)xrealloc((void *)loop->heap,
-						       loop->heap_size * sizeof(struct timer *));
-	}
-	timer->at_ns = at_ns;
-	timer->order = loop->timers_set++;
-	sift(loop, timer, loop->timer_count);
+	timers_set(&loop->timers, timer, at_ns, loop->timers_set++);
 }
 
 static int set_alarm(struct loop *loop, uint64_t at_ns, struct error *err)
@@ -189,8 +144,7 @@ static int wait_for_events(struct loop *loop, uint64_t until_ns, struct error *e
 {
 	int timeout = 0;
 
-	if (loop->timer_count && loop->heap[1]->at_ns < until_ns)
-		until_ns = loop->heap[1]->at_ns;
+	until_ns = roce_min(until_ns, timers_next_ns(&loop->timers));
 	if (until_ns > loop_now(loop)) {
 		if (set_alarm(loop, until_ns, err))
 			return -1;
@@ -221,12 +175,11 @@ int loop_turn(struct loop *loop, uint64_t until_ns, struct error *err)
 		}
 	}
 	loop->event_count = 0;
-	for (; loop->timer_count && loop->heap[1]->at_ns <= loop_now(loop); ran++) {
-		struct timer *timer = loop->heap[1];
+	for (struct timer *timer;
+	     loop->timers.count && (timer = timers_take(&loop->timers, loop_now(loop))); ran++) {
 
 		if (timer->at_ns)
 			note_lateness(loop, timer->at_ns);
-		timer_cancel(loop, timer);
 		timer->fire(timer);
 	}
 	return ran;

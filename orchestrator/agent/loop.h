@@ -11,13 +11,7 @@
 #include <sys/epoll.h>
 
 #include "base/error.h"
-
-#define NS_PER_S 1000000000ULL
-#define NEVER UINT64_MAX
-
-#ifndef container_of
-#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
-#endif
+#include "base/timers.h"
 
 struct loop;
 
@@ -25,14 +19,6 @@ struct loop;
 struct watch {
 	int fd;
 	void (*ready)(struct watch *watch, uint32_t events);
-};
-
-/* Embed it zeroed, and set fire. Timers due at one instant fire in the order they were set. */
-struct timer {
-	void (*fire)(struct timer *timer);
-	uint64_t at_ns;
-	uint64_t order;
-	size_t slot; /* its place in the heap, from 1; 0 while it is not set */
 };
 
 struct loop *loop_new(struct error *err);
@@ -57,7 +43,10 @@ int loop_watch(struct loop *loop, struct watch *watch, uint32_t events, struct e
 /* Call it before closing the descriptor. Any callback may unwatch and free any watch. */
 void loop_unwatch(struct loop *loop, struct watch *watch);
 
-/* Sets or moves a timer, on the lab's clock, with no slack. One for 0 fires at once. */
+/*
+ * Sets or moves a timer, on the lab's clock, with no slack. One for 0 fires at once. Timers that
+ * are due at one instant fire in the order in which they were set.
+ */
 void timer_set(struct loop *loop, struct timer *timer, uint64_t at_ns);
 
 /* Harmless if the timer is not set. */

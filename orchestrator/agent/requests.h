@@ -5,23 +5,18 @@
 
 #include "agent/agent.h"
 
-/* build.c */
 int serve_build(struct agent *agent, struct request *request, struct error *err);
 
-/* routes.c */
 int serve_routes(struct agent *agent, struct request *request, struct error *err);
 int serve_table(struct agent *agent, struct request *request, struct error *err);
 
-/* ports.c */
 int serve_configure(struct agent *agent, struct request *request, struct error *err);
 int serve_read(struct agent *agent, struct request *request, struct error *err);
 int serve_netem(struct agent *agent, struct request *request, struct error *err);
 
-/* advance.c */
 int serve_advance(struct agent *agent, struct request *request, struct error *err);
 int serve_stop(struct agent *agent, struct request *request, struct error *err);
 
-/* harvest.c */
 int serve_harvest(struct agent *agent, struct request *request, struct error *err);
 int serve_series(struct agent *agent, struct request *request, struct error *err);
 

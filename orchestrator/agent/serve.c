@@ -6,16 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/latency.h"
+#include "agent/agent_meter.h"
 #include "agent/requests.h"
-#include "agent/tcp_meter.h"
 #include "agent/verbs/verbs.h"
 #include "base/channel.h"
 #include "base/doc.h"
-#include "jobs/capture/capture_agent.h"
-#include "jobs/collective/collective_agent.h"
-#include "jobs/exec/exec_agent.h"
-#include "jobs/flow/flow_agent.h"
 
 static const struct request_kind lab_requests[] = {
 	{ "advance", serve_advance },
@@ -27,9 +22,7 @@ static const struct request_kind lab_requests[] = {
 	{ "read", serve_read },
 	{ "netem", serve_netem },
 	{ "stop", serve_stop },
-	{ "flow", flow_start },
-	{ "collective", collective_start },
-	{ "capture", capture_start },
+
 	{ NULL, NULL },
 };
 
@@ -53,20 +46,16 @@ static void remove_lab(struct agent *agent)
 	agent->net = NULL;
 }
 
-static int dispatch(struct agent *agent, const char *name, struct request *request,
-		    struct error *err)
+static int dispatch(struct agent *agent, const struct request_kind *const *jobs,
+		    struct request *request, struct error *err)
 {
-	const struct request_kind *kind;
+	const char *name = doc_text(request->body, "do");
+	const struct request_kind *kind = find_kind(lab_requests, name);
 
-	if (!strcmp(name, "quit")) {
-		remove_lab(agent);
-		return 0;
-	}
 	if (!strcmp(name, "build"))
 		return serve_build(agent, request, err);
-	kind = find_kind(lab_requests, name);
-	if (!kind)
-		kind = find_kind(program_requests, name);
+	for (; !kind && *jobs; jobs++)
+		kind = find_kind(*jobs, name);
 	if (!kind)
 		return error_system(err, "The agent knows no request \"%s\".", name);
 	if (!agent->net)
@@ -75,24 +64,24 @@ static int dispatch(struct agent *agent, const char *name, struct request *reque
 }
 
 /* Returns 0 to go on, -EPIPE at the end, or another negative errno. */
-static int serve_one(struct agent *agent, const struct channel *channel, struct strbuf *blob)
+static int serve_one(struct agent *agent, struct channel *channel,
+		     const struct request_kind *const *jobs, struct strbuf *blob)
 {
 	struct request request;
 	struct message message;
 	struct error err;
-	const char *name;
 	int status;
 
 	status = channel_receive(channel, &message, CHANNEL_FOREVER);
 	if (status)
 		return status == -EINTR ? 0 : status;
-	name = json_string_value(json_object_get(message.json, "do")) ?: "";
+
 	request = (struct request){ message.json, message.blob, message.blob_size, json_object(),
 				    blob };
 	strbuf_clear(blob);
 	if (agent->native)
 		loop_forget_time(agent->loop);
-	if (dispatch(agent, name, &request, &err)) {
+	if (dispatch(agent, jobs, &request, &err)) {
 		json_decref(request.reply);
 		request.reply = json_pack("{so si}", "error", doc_new_text(err.message), "status",
 					  (int)err.status);
@@ -100,14 +89,13 @@ static int serve_one(struct agent *agent, const struct channel *channel, struct 
 	}
 	agent_reap(agent);
 	status = channel_send(channel, request.reply, blob->data, blob->length);
-	if (!status && !strcmp(name, "quit"))
-		status = -EPIPE;
-	json_decref(request.reply);
+
 	message_free(&message);
 	return status;
 }
 
-int agent_serve(const struct channel *channel, bool native, struct error *err)
+int agent_serve(struct channel *channel, bool native, const struct request_kind *const *jobs,
+		struct error *err)
 {
 	struct agent agent = { .native = native, .loop = loop_new(err) };
 	struct strbuf blob = { 0 };
@@ -116,14 +104,12 @@ int agent_serve(const struct channel *channel, bool native, struct error *err)
 	if (!agent.loop)
 		return -1;
 	agent.events = json_array();
-	agent.latencies = latencies_new();
-	agent.tcp_meters = tcp_meters_new();
+
 	do
-		status = serve_one(&agent, channel, &blob);
+		status = serve_one(&agent, channel, jobs, &blob);
 	while (!status);
 	remove_lab(&agent);
-	tcp_meters_free(agent.tcp_meters);
-	latencies_free(agent.latencies);
+	agent_meters_free(&agent);
 	json_decref(agent.events);
 	strbuf_free(&agent.bytes);
 	strbuf_free(&blob);

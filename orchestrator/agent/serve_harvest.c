@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "agent/latency.h"
+#include "agent/agent_meter.h"
 #include "agent/net/module.h"
 #include "agent/requests.h"
-#include "agent/tcp_meter.h"
 
 /* The agent stands for every host's CPU, so the lab is as late as it is. */
 static void add_own_lateness(const struct agent *agent, struct strbuf *records)
@@ -24,8 +23,7 @@ int serve_harvest(struct agent *agent, struct request *request, struct error *er
 		if (task->ops->measure)
 			task->ops->measure(task);
 	}
-	tcp_meters_harvest(agent->tcp_meters, request->reply_blob);
-	json_object_set_new(request->reply, "latency", latencies_take(agent->latencies));
+	agent_meters_harvest(agent, request->reply_blob);
 	if (module_dump(agent->net, ROCE_CMD_HARVEST, request->reply_blob, err))
 		return -1;
 	add_own_lateness(agent, request->reply_blob);
@@ -34,6 +32,6 @@ int serve_harvest(struct agent *agent, struct request *request, struct error *er
 
 int serve_series(struct agent *agent, struct request *request, struct error *err)
 {
-	tcp_meters_series(agent->tcp_meters, loop_now(agent->loop), request->reply_blob);
+	agent_meters_series(agent, request->reply_blob);
 	return module_dump(agent->net, ROCE_CMD_SERIES, request->reply_blob, err);
 }

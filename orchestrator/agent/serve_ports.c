@@ -1,73 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <arpa/inet.h>
 #include "agent/net/netem.h"
 #include "agent/net/netlink.h"
+#include "agent/net/route.h"
 #include "agent/net/tc.h"
 #include "agent/requests.h"
-#include "base/fields.h"
+#include "base/doc.h"
 #include "uapi/roce_counters.h"
 
 int serve_configure(struct agent *agent, struct request *request, struct error *err)
 {
-	const struct roce_config *configs = request->blob;
-	size_t count = request->blob_length / sizeof(*configs);
-	struct net *net = agent->net;
-
-	if (request->blob_length % sizeof(*configs))
-		return error_system(err, "\"configure\" needs whole configurations.");
-	for (size_t i = 0; i < count; i++) {
-		const struct roce_identity *identity = &configs[i].identity;
-
-		if (identity->port >= net->port_count ||
-		    identity->node != net_port_node(net, (uint32_t)identity->port))
-			return error_system(err, "\"configure\" names a port that the lab lacks.");
-	}
-	return qdisc_configure(net, configs, count, err);
+	return qdisc_configure(agent->net, request->blob,
+			       request->blob_length / sizeof(struct roce_config), err);
 }
 
 int serve_read(struct agent *agent, struct request *request, struct error *err)
 {
-	struct fields fields = fields_of(request->body, err);
-	uint32_t port = (uint32_t)field_number(&fields, "port", 0, agent->net->port_count - 1);
+
 	struct roce_config config;
 	struct roce_xstats stats;
 
-	if (fields_status(&fields) || qdisc_read(agent->net, port, &config, &stats, err))
+	if (qdisc_read(agent->net, doc_whole(request->body, "port"), &config, &stats, err))
 		return -1;
 	strbuf_add(request->reply_blob, &config, sizeof(config));
 	strbuf_add(request->reply_blob, &stats, sizeof(stats));
 	return 0;
 }
 
-static void change_cable(struct netlink_batch *batch, struct fields *fields, const struct net *net)
-{
-	uint32_t port = (uint32_t)field_number(fields, "port", 0, net->port_count - 1);
-	bool remove = field_flag(fields, "remove");
-	struct netem netem = {
-		.loss = field_share(fields, "loss"),
-		.corrupt = field_share(fields, "corrupt"),
-		.reorder = field_share(fields, "reorder"),
-		.delay_ns = field_number_or(fields, "delay", 0, ROCE_MAX_NS, 0),
-		.jitter_ns = field_number_or(fields, "jitter", 0, ROCE_MAX_NS, 0),
-		.seed = field_number_or(fields, "seed", 0, FIELD_MAX, 0),
-	};
-
-	if (fields_status(fields))
-		return;
-	if (remove)
-		netem_remove(batch, net, port);
-	else
-		netem_set(batch, net, port, &netem);
-}
-
 int serve_netem(struct agent *agent, struct request *request, struct error *err)
 {
-	struct fields fields = fields_of(request->body, err);
-	const json_t *cables = field_list(&fields, "cables", 0, SIZE_MAX);
+	struct netlink_batch *batch = netlink_batch_new();
+	const struct netem *netems = request->blob;
+
+	for (size_t i = 0; i < request->blob_length / sizeof(*netems); i++)
+		netem_set(batch, agent->net, &netems[i]);
+	return netlink_batch_finish(batch, err);
+}
+
+int serve_routes(struct agent *agent, struct request *request, struct error *err)
+{
 	struct netlink_batch *batch = netlink_batch_new();
 
-	for (size_t i = 0; i < json_array_size(cables); i++) {
-		fields.object = json_array_get(cables, i);
-		change_cable(batch, &fields, agent->net);
+	for (size_t at = 0; at < request->blob_length;) {
+		const struct net_route *route = (const void *)((const char *)request->blob + at);
+
+		route_change(batch, agent->net, route);
+		at += net_route_bytes(route);
 	}
-	return netlink_batch_finish(batch, err) ? -1 : fields_status(&fields);
+	return netlink_batch_finish(batch, err);
+}
+
+static void list_route(const struct net_route *route, void *list)
+{
+	char address[INET_ADDRSTRLEN];
+	json_t *ports = json_array();
+
+	for (uint32_t i = 0; i < route->port_count; i++)
+		json_array_append_new(ports, json_integer(route->ports[i]));
+	inet_ntop(AF_INET, &route->to, address, sizeof(address));
+	json_array_append_new(list, json_pack("{s:o, s:I, s:o}", "to",
+					      json_sprintf("%s/%u", address, route->prefix_length),
+					      "metric", (json_int_t)route->metric, "ports", ports));
+}
+
+int serve_table(struct agent *agent, struct request *request, struct error *err)
+{
+	json_t *list = json_array();
+
+	json_object_set_new(request->reply, "routes", list);
+	return route_list(agent->net, doc_whole(request->body, "node"), list_route, list, err);
 }

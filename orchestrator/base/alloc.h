@@ -12,6 +12,10 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
 
+#ifndef container_of
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#endif
+
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
 /* As the C library's. Release with free(). A size of zero is allowed. */

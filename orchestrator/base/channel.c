@@ -10,132 +10,119 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define FRAME_MAGIC 0x31424c52u /* "RLB1" */
+#include "base/alloc.h"
 
-/* Both ends run on one machine, so the fields are in its byte order. */
-struct frame {
-	uint32_t magic;
-	uint32_t json_size;
-	uint32_t blob_size;
-};
+#define MAGIC 0x32424c52U /* "RLB2" */
 
-static int transfer_error(void)
+int channel_flush(struct channel *channel)
 {
-	return errno == ECONNRESET ? -EPIPE : -errno;
-}
+	struct strbuf *unsent = &channel->unsent;
+	size_t done = 0;
+	int error = 0;
 
-static ssize_t write_some(int fd, struct iovec *parts, size_t count)
-{
-	struct msghdr header = { .msg_iov = parts, .msg_iovlen = count };
-	ssize_t written = sendmsg(fd, &header, MSG_NOSIGNAL);
+	while (done < unsent->length && (!error || error == EINTR)) {
+		ssize_t sent =
+			send(channel->fd, unsent->data + done, unsent->length - done, MSG_NOSIGNAL);
 
-	if (written < 0 && errno == ENOTSOCK)
-		return writev(fd, parts, (int)count);
-	return written;
-}
-
-static int write_all(int fd, struct iovec *parts, size_t count)
-{
-	while (count) {
-		ssize_t written = write_some(fd, parts, count);
-
-		if (written < 0 && errno == EINTR)
-			continue;
-		if (written < 0)
-			return transfer_error();
-		for (; count && (size_t)written >= parts->iov_len; parts++, count--)
-			written -= (ssize_t)parts->iov_len;
-		if (count) {
-			parts->iov_base = (char *)parts->iov_base + written;
-			parts->iov_len -= written;
-		}
+		if (sent < 0 && errno == ENOTSOCK)
+			sent = write(channel->fd, unsent->data + done, unsent->length - done);
+		error = sent < 0 ? errno : 0;
+		done += sent < 0 ? 0 : sent;
 	}
+	if (error != EAGAIN) {
+		strbuf_clear(unsent);
+		return error == ECONNRESET ? -EPIPE : -error;
+	}
+	unsent->length -= done;
+	memmove(unsent->data, unsent->data + done, unsent->length);
 	return 0;
 }
 
-int channel_send(const struct channel *channel, const json_t *json, const void *blob,
-		 size_t blob_size)
+int channel_send(struct channel *channel, json_t *json, const void *blob, size_t blob_size)
 {
 	char *text = json_dumps(json, JSON_COMPACT);
-	int status = -EMSGSIZE;
+	int status = text ? -EMSGSIZE : -EINVAL;
 
-	if (!text)
-		return -EINVAL;
+	if (text && strlen(text) <= CHANNEL_MAX_BYTES && blob_size <= CHANNEL_MAX_BYTES) {
+		struct message_head head = { MAGIC, blob_size, strlen(text) };
 
-	size_t text_size = strlen(text);
-	struct frame frame = { FRAME_MAGIC, text_size, blob_size };
-	struct iovec parts[] = {
-		{ &frame, sizeof(frame) },
-		{ text, text_size },
-		{ (void *)blob, blob_size },
-	};
-
-	if (text_size <= CHANNEL_MAX_BYTES && blob_size <= CHANNEL_MAX_BYTES)
-		status = write_all(channel->write_fd, parts, blob_size ? 3 : 2);
+		strbuf_add(&channel->unsent, &head, sizeof(head));
+		strbuf_add(&channel->unsent, blob, blob_size);
+		strbuf_puts(&channel->unsent, text);
+		status = channel_flush(channel);
+	}
+	json_decref(json);
 	free(text);
 	return status;
 }
 
-static int read_all(int fd, void *buffer, size_t size)
+/* Reads until so many bytes of the head or the body have arrived. */
+static int fill(struct channel *channel, void *bytes, size_t size, int timeout_ms)
 {
-	char *next = buffer;
+	while (channel->arrived < size) {
+		int ready = timeout_ms < 0 ?
+				    1 :
+				    poll(&(struct pollfd){ channel->fd, POLLIN, 0 }, 1, timeout_ms);
+		ssize_t got = ready > 0 ? read(channel->fd, (char *)bytes + channel->arrived,
+					       size - channel->arrived) :
+					  -1;
 
-	while (size) {
-		ssize_t got = read(fd, next, size);
-
-		if (got < 0 && errno == EINTR)
-			continue;
+		if (!ready || (got < 0 && errno == EAGAIN))
+			return -ETIMEDOUT;
 		if (got <= 0)
-			return got ? transfer_error() : -EPIPE;
-		next += got;
-		size -= got;
+			return got && errno != ECONNRESET ? -errno : -EPIPE;
+		channel->arrived += got;
 	}
+	channel->arrived = 0;
 	return 0;
 }
 
-static int read_json(int fd, size_t size, json_t **json)
+static int receive(struct channel *channel, struct message *message, int timeout_ms)
 {
-	char *text = malloc(size);
-	int status = text ? read_all(fd, text, size) : -ENOMEM;
-
-	if (!status) {
-		*json = json_loadb(text, size, JSON_ALLOW_NUL, NULL);
-		status = json_is_object(*json) ? 0 : -EBADMSG;
-	}
-	free(text);
-	return status;
-}
-
-static int read_message(int fd, struct message *message)
-{
-	struct frame frame;
-	int status = read_all(fd, &frame, sizeof(frame));
+	struct message_head *head = &channel->head;
+	int status = channel->body ? 0 : fill(channel, head, sizeof(*head), timeout_ms);
 
 	if (status)
 		return status;
-	if (frame.magic != FRAME_MAGIC || !frame.json_size || frame.json_size > CHANNEL_MAX_BYTES ||
-	    frame.blob_size > CHANNEL_MAX_BYTES)
+	if (head->magic != MAGIC || head->json_size > CHANNEL_MAX_BYTES ||
+	    head->blob_size > CHANNEL_MAX_BYTES)
 		return -EBADMSG;
-	status = read_json(fd, frame.json_size, &message->json);
-	if (status || !frame.blob_size)
+	if (!channel->body)
+		channel->body = xmalloc((size_t)head->blob_size + head->json_size);
+	status =
+		fill(channel, channel->body, (size_t)head->blob_size + head->json_size, timeout_ms);
+	if (status)
 		return status;
-	message->blob = malloc(frame.blob_size);
-	message->blob_size = frame.blob_size;
-	return message->blob ? read_all(fd, message->blob, frame.blob_size) : -ENOMEM;
+	message->json =
+		json_loadb(channel->body + head->blob_size, head->json_size, JSON_ALLOW_NUL, NULL);
+	message->blob_size = head->blob_size;
+	if (head->blob_size)
+		message->blob = channel->body;
+	else
+		free(channel->body);
+	channel->body = NULL;
+	return json_is_object(message->json) ? 0 : -EBADMSG;
 }
 
-int channel_receive(const struct channel *channel, struct message *message, int timeout_ms)
+int channel_receive(struct channel *channel, struct message *message, int timeout_ms)
 {
-	struct pollfd readable = { .fd = channel->read_fd, .events = POLLIN };
-	int status = poll(&readable, 1, timeout_ms);
+	int status;
 
 	*message = (struct message){ 0 };
-	if (status <= 0)
-		return status ? -errno : -ETIMEDOUT;
-	status = read_message(channel->read_fd, message);
+	status = receive(channel, message, timeout_ms);
 	if (status)
 		message_free(message);
+	channel->closed |= status && status != -ETIMEDOUT && status != -EINTR;
 	return status;
+}
+
+void channel_close(struct channel *channel)
+{
+	if (channel->fd >= 0)
+		close(channel->fd);
+	strbuf_free(&channel->unsent);
+	free(channel->body);
+	*channel = (struct channel){ -1 };
 }
 
 void message_free(struct message *message)

@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <stddef.h>
 
+#include "base/hash.h"
+
 /* Release it with g_hash_table_unref(). */
 GHashTable *names_new(void);
 
@@ -16,5 +18,12 @@ size_t names_put(GHashTable *names, const char *name, size_t number);
 
 /* Adds and returns the first of "STEM", "STEM-2" and so on, with the suffix, that is not there. */
 const char *names_claim(GHashTable *names, const char *stem, const char *suffix);
+
+/* A key for two numbers, in a table made by g_hash_table_new(NULL, NULL), which hashes the low
+ * half. */
+static inline void *pair_key(uint32_t a, uint32_t b)
+{
+	return GSIZE_TO_POINTER((uint64_t)a << 32 | (uint32_t)(hash_mix(a) + b));
+}
 
 #endif

@@ -2,6 +2,8 @@
 /* Reads a command line against a command's description. Flags and operands may mix. */
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,18 +16,16 @@
 
 int usage_error(const struct args *args, const char *format, ...)
 {
-	va_list rest;
+	g_autofree char *text = FORMATTED(format);
 
-	fprintf(stderr, "rocelab %s: ", args->command->name);
-	va_start(rest, format);
-	vfprintf(stderr, format, rest);
-	va_end(rest);
-	fputc('\n', stderr);
+	fprintf(stderr, "rocelab %s: %s\n", args->command->name, text);
 	return STATUS_BAD_INPUT;
 }
 
-static void report_unknown_flag(const struct args *args, const char *word, const char *name)
+static void report_unknown_flag(const struct args *args, const char *word)
 {
+	const char *start = word + strspn(word, "-");
+	g_autofree char *name = xstrndup(start, strcspn(start, "="));
 	struct suggestion closest = { .typed = name };
 
 	for (const struct flag *flag = args->command->flags; flag && flag->name; flag++)
@@ -39,54 +39,57 @@ static void report_unknown_flag(const struct args *args, const char *word, const
 			    args->command->name);
 }
 
-/* Finds the flag that word names. *value is what is joined to it, as in --seed=2 and -j2. */
-static const struct flag *find_flag(const struct args *args, const char *word, const char **value)
-{
-	bool is_long = word[1] == '-';
-	const char *start = word + (is_long ? 2 : 1);
-	char *name = xstrndup(start, strcspn(start, "="));
-	const struct flag *flag = args->command->flags;
+/* getopt_long() gives a flag as its letter, or else as this plus its position. */
+#define FIRST_CODE 256
 
-	while (flag && flag->name && (is_long ? strcmp(flag->name, name) : flag->letter != *start))
-		flag++;
-	if (!flag || !flag->name) {
-		report_unknown_flag(args, word, name);
-		flag = NULL;
-	} else if (is_long) {
-		*value = start[strlen(name)] ? start + strlen(name) + 1 : NULL;
-	} else {
-		*value = start[1] ? start + 1 : NULL;
-	}
-	free(name);
-	return flag;
+static int code_of(const struct command *command, const struct flag *flag)
+{
+	return flag->letter ?: FIRST_CODE + (int)(flag - command->flags);
 }
 
-/* Takes the flag at the head of words. Returns how many words it used, or 0 on bad usage. */
-static int take_flag(struct args *args, char **words)
+/* Takes what getopt_long() made of a word. Returns false, having said why, on bad usage. */
+static bool take_flag(struct args *args, int code, const char *word)
 {
-	const char *value = NULL;
-	const struct flag *flag = find_flag(args, words[0], &value);
-	int used = 1;
+	const struct flag *flag = args->command->flags;
+	int before = args->given_count;
+	int wanted = code == '?' || code == ':' ? optopt : code;
 
-	if (!flag)
-		return 0;
-	if (flag->value && !value && words[1] && strncmp(words[1], "--", 2) != 0)
-		value = words[used++];
-	if (flag->value && (!value || !*value)) {
+	while (flag && flag->name && code_of(args->command, flag) != wanted)
+		flag++;
+	/* An abbreviation is refused, since a flag added later could change its meaning. */
+	if (!flag || !flag->name ||
+	    (word[1] == '-' && strcspn(word + 2, "=") != strlen(flag->name)))
+		report_unknown_flag(args, word);
+	else if (code == '?' || (!flag->value && word[1] != '-' && word[2]))
+		usage_error(args, "--%s takes no value.", flag->name);
+	else if (code == ':' ||
+		 (flag->value && (!*optarg || (!strncmp(optarg, "--", 2) && !strchr(word, '=')))))
 		usage_error(args, "--%s needs a value: --%s %s.", flag->name, flag->name,
 			    flag->value);
-		return 0;
-	}
-	if (!flag->value && value) {
-		usage_error(args, "--%s takes no value.", flag->name);
-		return 0;
-	}
-	if (flag->value && !flag->repeats && args_has(args, flag->name)) {
+	else if (flag->value && !flag->repeats && args_has(args, flag->name))
 		usage_error(args, "--%s is given twice. Keep one.", flag->name);
-		return 0;
+	else
+		args->given[args->given_count++] = (struct given_flag){ flag, optarg };
+	return args->given_count > before;
+}
+
+/* Describes a command's flags to getopt_long(). The caller frees both results. */
+static struct option *describe_flags(const struct command *command, GString *letters)
+{
+	struct option *options = NULL;
+	size_t count = 0;
+
+	for (const struct flag *flag = command->flags; flag && flag->name; flag++) {
+		*ARRAY_PUSH(options, count) =
+			(struct option){ flag->name, flag->value ? required_argument : no_argument,
+					 NULL, code_of(command, flag) };
+		if (flag->letter)
+			g_string_append_printf(letters, "%c%s", flag->letter,
+					       flag->value ? ":" : "");
 	}
-	args->given[args->given_count++] = (struct given_flag){ flag, value };
-	return used;
+	*ARRAY_PUSH(options, count) = (struct option){ "help", no_argument, NULL, 'h' };
+	(void)ARRAY_PUSH(options, count);
+	return options;
 }
 
 static bool check_operands(const struct args *args)
@@ -109,33 +112,29 @@ static bool check_operands(const struct args *args)
 
 bool args_parse(struct args *args, const struct command *command, int argc, char **argv)
 {
-	bool flags_ended = false;
+	/* The "-" has operands given in their turn, as code 1, and the ":" keeps getopt quiet. */
+	g_autoptr(GString) letters = g_string_new("-:h");
+	g_autofree struct option *options = describe_flags(command, letters);
 
 	*args = (struct args){
 		.command = command,
-		.operands = xcalloc(argc + 1, sizeof(*args->operands)),
+		.operands = xcalloc(argc, sizeof(*args->operands)),
 		.given = xcalloc(argc, sizeof(*args->given)),
 	};
-	for (int i = 0, used; i < argc; i += used) {
-		const char *word = argv[i];
-		bool verbatim =
-			command->verbatim_after && args->operand_count >= command->verbatim_after;
-
-		used = 1;
-		if (!flags_ended && !strcmp(word, "--")) {
-			flags_ended = true;
-		} else if (flags_ended || verbatim || word[0] != '-' || !word[1]) {
-			args->operands[args->operand_count++] = argv[i];
-			flags_ended |= verbatim;
-		} else if (!strcmp(word, "--help") || !strcmp(word, "-h")) {
-			args->wants_help = true;
-			return true;
-		} else {
-			used = take_flag(args, argv + i);
-			if (!used)
-				return false;
+	for (int code, at = optind;
+	     (code = getopt_long(argc, argv, letters->str, options, NULL)) != -1; at = optind) {
+		args->wants_help = code == 'h';
+		if (args->wants_help || (code != 1 && !take_flag(args, code, argv[at])))
+			return args->wants_help;
+		if (code == 1)
+			args->operands[args->operand_count++] = optarg;
+		if (code == 1 && args->operand_count == command->verbatim_after) {
+			optind += optind < argc && !strcmp(argv[optind], "--");
+			break;
 		}
 	}
+	while (optind < argc)
+		args->operands[args->operand_count++] = argv[optind++];
 	return check_operands(args);
 }
 

@@ -4,22 +4,26 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/guest_files.h"
 #include "agent/native/native.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "lab/guest/guest.h"
-#include "lab/guest/guest_files.h"
+#include "lab/lab.h"
 #include "script/script.h"
 
 #define TRIAL_MEMORY_BYTES (256 << 20)
 #define TRIAL_FABRIC "fabric { leaves = 2, spines = 1, hosts_per_leaf = 1 } "
 #define TRIAL_FLOW                                                              \
 	TRIAL_FABRIC "local f = flow { from = 'h1', to = 'h2', size = '1MB' } " \
-		     "wait(f, '10ms') expect(errors(f), '==', 0)"
+		     "wait(f, '2ms') expect(errors(f), '==', 0)"
 #define TRIAL_PROGRAM                                     \
 	"local p = exec { on = 'h1', cmd = 'hostname' } " \
 	"wait(p, '1s') expect(output(p), 'has', 'h1')"
+
+/* Slow enough for any machine: the trial's data then takes under a second. */
+#define TRIAL_SCALE 5000
 
 static void passed(const char *what)
 {
@@ -29,7 +33,7 @@ static void passed(const char *what)
 
 static int check_files(struct error *err)
 {
-	char *folder = guest_folder(err);
+	char *folder = guest_folder(false, err);
 	char *text;
 
 	if (!folder)
@@ -86,6 +90,28 @@ static int check_lab(struct error *err)
 	return status;
 }
 
+static int check_native(struct error *err)
+{
+	const struct script_options options = { .native = true, .scale = TRIAL_SCALE };
+	struct script_session *session = script_session_open(NULL, &options, err);
+	const struct history *history;
+	int status;
+
+	if (!session)
+		return -1;
+	status = try_line(session, TRIAL_FLOW, "RDMA traffic crosses a fabric on this kernel", err);
+	history = status ? NULL : lab_history(script_session_lab(session));
+	if (history && history_job_total(history, history->jobs[0], METER_corrupt_packets))
+		status = error_system(err, "The data arrived damaged. dmesg may say why.");
+	else if (history)
+		passed("it arrived intact");
+	script_session_close(session);
+	if (status || native_clear(err))
+		return -1;
+	passed("the machine is as it was");
+	return 0;
+}
+
 static bool is_installed(const char *program)
 {
 	static const char *const folders[] = { "/usr/local/sbin", "/usr/local/bin", "/usr/sbin",
@@ -122,7 +148,7 @@ static int run(const struct args *args)
 	bool native = args_has(args, "native");
 	struct error err = { 0 };
 
-	if (native ? native_doctor(passed, &err) :
+	if (native ? check_native(&err) :
 		     check_files(&err) || check_boot(&err) || check_lab(&err)) {
 		printf("  FAIL  %s\n\nThis machine cannot run a %slab yet.\n", err.message,
 		       native ? "native " : "");

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/quantity.h"
 #include "cli/run_flags.h"
 #include "cli/subject.h"
 #include "fabric/check/explain.h"

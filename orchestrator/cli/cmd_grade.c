@@ -5,16 +5,16 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/doc.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "cli/run_flags.h"
 #include "report/grades.h"
 #include "report/run_text.h"
 #include "suite/find.h"
 #include "suite/folder.h"
 #include "suite/pool.h"
-#include "suite/worker.h" /* interrupted */
 #include "suite/roster.h"
+#include "suite/worker.h" /* interrupted */
 
 #define DEFAULT_BUDGET_NS 60000000000ULL
 #define GRADES_FILE "grades.csv"
@@ -22,34 +22,28 @@
 struct grading {
 	const char *scenario;
 	struct run_flags flags;
-	json_t *roster;	    /* NULL without one */
-	json_t *students;   /* the names that have a row */
-	struct paths files; /* the submissions; runs point into this */
+	struct roster roster; /* empty without one */
+	GHashTable *students; /* the names that have a row */
+	struct paths files;   /* the submissions; runs point into this */
 	struct batch batch;
 	double possible;
 };
 
 /* Students' folders lie one level down, where no name can clash with the grading's own files. */
-static struct run *add_student(struct grading *grading, const char *name, const char *listed)
+static struct run *add_student(struct grading *grading, const char *name,
+			       const struct student *listed)
 {
-	char *unique = name_unique(grading->students, name);
-	char *plain = folder_name(unique);
-	char *leaf = xasprintf("students/%s", plain);
-	char *folder = path_join(grading->batch.folder, leaf);
+	const char *unique = names_claim(grading->students, listed ? listed->name : name, "");
+	g_autofree char *plain = folder_name(unique);
+	g_autofree char *leaf = xasprintf("students/%s", plain);
+	g_autofree char *folder = path_join(grading->batch.folder, leaf);
 	struct run_flags flags = grading->flags;
-	struct run *first;
 
 	if (listed) {
 		flags.options.has_seed = true;
-		flags.options.seed = (uint64_t)doc_number(grading->roster, listed);
+		flags.options.seed = listed->seed;
 	}
-	first = run_flags_add_seeds(&flags, &grading->batch.runs, unique, grading->scenario,
-				    folder);
-	free(folder);
-	free(leaf);
-	free(plain);
-	free(unique);
-	return first;
+	return run_flags_add_seeds(&flags, &grading->batch.runs, unique, grading->scenario, folder);
 }
 
 static void refuse(const struct grading *grading, struct run *first, const char *reason)
@@ -67,15 +61,15 @@ static void refuse(const struct grading *grading, struct run *first, const char 
 static void add_submission(struct grading *grading, char *const *file)
 {
 	char *name = path_stem(path_base(*file));
-	const char *listed = roster_find(grading->roster, name);
-	struct run *first = add_student(grading, listed ?: name, listed);
+	const struct student *listed = roster_find(&grading->roster, name);
+	struct run *first = add_student(grading, name, listed);
 	struct stat status;
 
 	for (uint64_t i = 0; i < grading->flags.seeds; i++) {
 		first[i].options.configs = (const char *const *)file;
 		first[i].options.config_count = 1;
 	}
-	if (grading->roster && !listed)
+	if (grading->roster.count && !listed)
 		refuse(grading, first, "The roster has nobody of this name.");
 	else if (stat(*file, &status) || !S_ISREG(status.st_mode))
 		refuse(grading, first, "This is not a plain file.");
@@ -92,7 +86,7 @@ static int list_submissions(struct grading *grading, const char *folder, struct 
 		return -1;
 	if (!files->count)
 		return error_input(err, "there is no file to grade in %s.", folder);
-	if ((files->count + json_object_size(grading->roster)) * grading->flags.seeds > MOST_RUNS)
+	if ((files->count + grading->roster.count) * grading->flags.seeds > MOST_RUNS)
 		return error_input(err, "that is more than the limit of %d runs.", MOST_RUNS);
 	for (size_t i = 0; i < files->count; i++) {
 		char *path = path_join(folder, files->items[i]);
@@ -105,14 +99,15 @@ static int list_submissions(struct grading *grading, const char *folder, struct 
 
 static void plan(struct grading *grading)
 {
-	const json_t *seed;
-	const char *name;
 
 	for (size_t i = 0; i < grading->files.count; i++)
 		add_submission(grading, &grading->files.items[i]);
-	json_object_foreach(grading->roster, name, seed) {
-		if (!json_object_get(grading->students, name))
-			refuse(grading, add_student(grading, name, name), "Nothing was handed in.");
+	for (size_t i = 0; i < grading->roster.count; i++) {
+		const struct student *student = &grading->roster.students[i];
+
+		if (!names_get(grading->students, student->name))
+			refuse(grading, add_student(grading, NULL, student),
+			       "Nothing was handed in.");
 	}
 }
 
@@ -166,7 +161,8 @@ static int publish(const struct grading *grading, const char *csv_path, struct e
 		strbuf_clear(&out);
 		grades_print_text(&out, &batch->runs, grading->possible, text_wants_colour());
 		strbuf_printf(&out, "\n%zu graded   %s   %s/" REPORT_FILE "\n",
-			      json_object_size(grading->students), csv_path, batch->folder);
+			      (size_t)g_hash_table_size(grading->students), csv_path,
+			      batch->folder);
 	}
 	text_flush(&out);
 	return failed ? -1 : 0;
@@ -180,8 +176,7 @@ static int grade(struct grading *grading, const struct args *args, struct error 
 	if (args_has(args, "roster")) {
 		if (args_has(args, "seed"))
 			return error_input(err, "--roster and --seed both give seeds. Keep one.");
-		grading->roster = roster_read(args_value(args, "roster"), err);
-		if (!grading->roster)
+		if (roster_read(&grading->roster, args_value(args, "roster"), err))
 			return -1;
 	}
 	if (run_flags_check_reusable(&grading->flags, grading->scenario, err) ||
@@ -197,7 +192,7 @@ static int grade(struct grading *grading, const struct args *args, struct error 
 
 static int run(const struct args *args)
 {
-	struct grading grading = { .scenario = args->operands[0], .students = json_object() };
+	struct grading grading = { .scenario = args->operands[0], .students = names_new() };
 	char *stem = path_stem(path_base(grading.scenario));
 	int status = STATUS_BAD_INPUT;
 	struct error err;
@@ -213,8 +208,8 @@ static int run(const struct args *args)
 	free(stem);
 	batch_free(&grading.batch);
 	paths_free(&grading.files);
-	json_decref(grading.roster);
-	json_decref(grading.students);
+	roster_free(&grading.roster);
+	g_hash_table_unref(grading.students);
 	run_flags_free(&grading.flags);
 	return status;
 }

@@ -9,7 +9,7 @@
 #include "report/escape.h"
 #include "report/html.h"
 #include "report/run_text.h"
-#include "report/table.h"
+#include "report/run_table.h"
 #include "suite/find.h"
 #include "suite/folder.h"
 #include "suite/gather.h"

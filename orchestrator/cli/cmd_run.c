@@ -9,13 +9,14 @@
 #include "base/alloc.h"
 #include "base/doc.h"
 #include "base/file.h"
+#include "base/names.h"
+#include "base/timers.h"
 #include "cli/run_flags.h"
 #include "report/cases.h"
 #include "report/run_text.h"
 #include "report/suite_text.h"
 #include "suite/find.h"
 #include "suite/pool.h"
-#include "suite/worker.h"
 
 enum style {
 	STYLE_TEXT,
@@ -32,16 +33,17 @@ struct suite {
 	size_t tap_cases;
 };
 
-static void add_scenario(struct suite *suite, json_t *taken, char *path, const char *relative)
+static void add_scenario(struct suite *suite, GHashTable *taken, char *path, const char *relative)
 {
 	char *stem = path_stem(relative);
 
 	*ARRAY_PUSH(suite->scenarios.items, suite->scenarios.count) = path;
-	*ARRAY_PUSH(suite->names.items, suite->names.count) = name_unique(taken, stem);
+	*ARRAY_PUSH(suite->names.items, suite->names.count) = xstrdup(names_claim(taken, stem, ""));
 	free(stem);
 }
 
-static int add_operand(struct suite *suite, json_t *taken, const char *operand, struct error *err)
+static int add_operand(struct suite *suite, GHashTable *taken, const char *operand,
+		       struct error *err)
 {
 	struct paths found = { 0 };
 	int failed;
@@ -63,14 +65,15 @@ static int add_operand(struct suite *suite, json_t *taken, const char *operand, 
 static int plan(struct suite *suite, const struct args *args, struct error *err)
 {
 	const char *out = suite->flags.out;
-	json_t *taken = json_object();
+
+	g_autoptr(GHashTable) taken = names_new();
 	struct batch *batch = &suite->batch;
 	int failed = 0;
 	bool alone;
 
 	for (int i = 0; !failed && i < args->operand_count; i++)
 		failed = add_operand(suite, taken, args->operands[i], err);
-	json_decref(taken);
+
 	if (failed)
 		return -1;
 	if (suite->scenarios.count * suite->flags.seeds > MOST_RUNS)
@@ -184,7 +187,7 @@ static int run_suite(struct suite *suite, const struct args *args, struct error 
 	const char *junit = args_value(args, "junit");
 	struct runs *runs = &suite->batch.runs;
 	struct pool_options pool = { suite->flags.jobs, NULL, print_run, suite };
-	uint64_t started_ns = wall_now_ns();
+	uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
 	int failed = 0;
 
 	if (clear_named_file(junit, err) || plan(suite, args, err) ||
@@ -198,7 +201,7 @@ static int run_suite(struct suite *suite, const struct args *args, struct error 
 		return -1;
 	if (runs->count > 1)
 		failed = batch_write_report(&suite->batch, err);
-	print_ending(suite, wall_now_ns() - started_ns);
+	print_ending(suite, clock_ns(CLOCK_MONOTONIC) - started_ns);
 	return junit && write_junit(junit, runs, err) ? -1 : failed;
 }
 

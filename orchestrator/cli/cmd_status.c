@@ -6,9 +6,9 @@
 #include "cli/live_flags.h"
 #include "live/client.h"
 #include "live/registry.h"
-#include "live/table.h"
+#include "live/view_table.h"
 
-static const struct column columns[] = {
+static const struct view_column columns[] = {
 	{ "LAB", "name" },
 	{ "MODE", "mode" },
 	{ "PID", "pid" },
@@ -43,7 +43,7 @@ static int run_status(const struct args *args)
 	if (args_has(args, "json"))
 		print_json(labs);
 	else if (count)
-		table_print_rows(stdout, columns, labs);
+		view_table_print(stdout, columns, labs);
 	else
 		puts("No lab is up.");
 	json_decref(labs);

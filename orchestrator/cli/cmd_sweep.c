@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text_file.h"
+#include "base/timers.h"
 #include "cli/run_flags.h"
 #include "report/escape.h"
 #include "report/lowest.h"
@@ -19,7 +20,6 @@
 #include "suite/grid.h"
 #include "suite/pool.h"
 #include "suite/resume.h"
-#include "suite/worker.h"
 
 struct sweep {
 	const struct args *args;
@@ -244,7 +244,7 @@ static int report(const struct sweep *sweep, uint64_t started_ns, struct error *
 	if (batch_write_report(batch, err) ||
 	    write_batch_csv(args_value(sweep->args, "csv"), batch, err))
 		status = -1;
-	batch_print_summary(&out, batch, wall_now_ns() - started_ns, colour);
+	batch_print_summary(&out, batch, clock_ns(CLOCK_MONOTONIC) - started_ns, colour);
 	text_flush(&out);
 	return status;
 }
@@ -270,7 +270,7 @@ static int choose_folder(struct sweep *sweep, struct error *err)
 
 static int run_sweep(struct sweep *sweep, struct error *err)
 {
-	uint64_t started_ns = wall_now_ns();
+	uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
 
 	if (read_shard(sweep, err) || read_grid(sweep, err) ||
 	    run_flags_check_reusable(&sweep->flags, sweep->scenario, err))

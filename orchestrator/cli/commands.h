@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The commands. cli/NAME.c defines `const struct command command_NAME`; the parser, --help, the
+ * The commands. cli/cmd_NAME.c defines `const struct command command_NAME`; the parser, --help, the
  * man page and shell completion all come from these descriptions.
  */
 #ifndef CLI_COMMANDS_H
@@ -58,7 +58,7 @@ extern const struct command command_run, command_check, command_explain, command
 /* Every command, in the order of the help; ends with NULL. */
 extern const struct command *const commands[];
 
-/* Parses the words after the command's name. Returns false, having said why, on bad usage. */
+/* Parses a command's name and the words after it. Returns false, having said why, on bad usage. */
 bool args_parse(struct args *args, const struct command *command, int argc, char **argv);
 void args_free(struct args *args);
 

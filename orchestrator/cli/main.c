@@ -10,7 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/init.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -83,7 +82,7 @@ static int dispatch(int argc, char **argv)
 		return STATUS_PASS;
 	}
 	command = find_command(word);
-	return command ? run_command(command, argc - 2, argv + 2) : STATUS_BAD_INPUT;
+	return command ? run_command(command, argc - 1, argv + 1) : STATUS_BAD_INPUT;
 }
 
 /* Otherwise the first file opened would become standard input or output. */
@@ -102,7 +101,6 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	guest_init_if_inside(argc, argv);
 	fill_closed_streams();
 	status = dispatch(argc, argv);
 

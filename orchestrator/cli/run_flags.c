@@ -9,7 +9,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "report/table.h"
+#include "base/quantity.h"
+#include "report/run_table.h"
 
 /* Seeds stay exact in every reader of JSON. */
 #define LARGEST_SEED ((1ULL << 53) - MOST_RUNS)
@@ -135,7 +136,7 @@ int write_named_file(const char *path, const struct strbuf *text, struct error *
 int write_batch_csv(const char *path, const struct batch *batch, struct error *err)
 {
 	struct strbuf csv = { 0 };
-	struct table table;
+	struct run_table table;
 	int failed;
 
 	if (!path)

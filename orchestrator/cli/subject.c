@@ -11,22 +11,6 @@ bool is_scenario(const char *path)
 	return text_ends(path, ".lua");
 }
 
-static int add_overrides(struct overrides *overrides, const char *file,
-			 const struct script_options *options, struct error *err)
-{
-	if (options->strict)
-		overrides_strict(overrides);
-	if (file && overrides_config(overrides, file, err))
-		return -1;
-	for (size_t i = 0; i < options->config_count; i++)
-		if (overrides_config(overrides, options->configs[i], err))
-			return -1;
-	for (size_t i = 0; i < options->set_count; i++)
-		if (overrides_set(overrides, options->sets[i], err))
-			return -1;
-	return overrides_check_used(overrides, err);
-}
-
 struct fabric *trial_fabric(json_t *shape, const char *file, const struct script_options *options,
 			    struct error *err)
 {
@@ -34,7 +18,8 @@ struct fabric *trial_fabric(json_t *shape, const char *file, const struct script
 	json_t *tables = json_pack("[o]", shape);
 	struct fabric *fabric = NULL;
 
-	if (!add_overrides(overrides, file, options, err))
+	if (!script_add_overrides(overrides, file, options, err) &&
+	    !overrides_check_used(overrides, err))
 		fabric = fabric_build(tables, &(struct call_site){ 0 }, overrides, err);
 	json_decref(tables);
 	overrides_free(overrides);

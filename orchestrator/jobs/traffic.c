@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What flows and collectives share. */
+#include "jobs/traffic.h"
+
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
@@ -7,13 +8,13 @@
 
 #include "base/alloc.h"
 #include "base/channel.h"
+#include "base/doc.h"
 #include "base/error.h"
-#include "base/quantity.h"
 #include "fabric/fabric.h"
 #include "fabric/place.h"
 #include "fabric/settings/settings.h"
+#include "jobs/traffic_spec.h"
 #include "lab/job.h"
-#include "lab/options.h"
 #include "observe/history.h"
 #include "observe/job_record.h"
 #include "observe/publish.h"
@@ -21,13 +22,10 @@
 #include "uapi/roce_netlink.h"
 #include "uapi/roce_params.h"
 
-#define MOST_QPS 1024
-
-void traffic_prepare(struct lab *lab, struct job *job, struct options *options,
-		     const struct place *senders)
+void traffic_prepare(struct lab *lab, struct job *job, const struct place *senders)
 {
 	const struct fabric *fabric = lab->fabric;
-	uint64_t fastest = 0, value;
+	struct traffic_spec *spec = job->own;
 
 	for (uint32_t i = 0; i < senders->node_count; i++) {
 		const struct node *node = &fabric->nodes[senders->nodes[i]];
@@ -35,15 +33,9 @@ void traffic_prepare(struct lab *lab, struct job *job, struct options *options,
 
 		for (uint32_t n = 0; n < node->port_count; n++)
 			rate += fabric->ports[node->ports[n]].rate_bps;
-		fastest = rate > fastest ? rate : fastest;
+		spec->line_bps = MAX(spec->line_bps, rate);
 	}
-	job->request = json_pack("{ss}", "do", job->type->name);
-	set_field(job->request, "line_rate", fastest);
-	set_field(job->request, "round_trip", fabric->longest_trip_ns);
-	if (option_whole(options, "qps", DIM_COUNT, 1, MOST_QPS, &value))
-		set_field(job->request, "qps", value);
-	if (option_whole(options, "dscp", DIM_COUNT, 0, ROCE_DSCPS - 1, &value))
-		set_field(job->request, "dscp", value);
+	spec->round_trip_ns = fabric->longest_trip_ns;
 }
 
 uint32_t traffic_add_meter(struct lab *lab, struct job *job, uint32_t from, uint32_t to)
@@ -55,43 +47,37 @@ uint32_t traffic_add_meter(struct lab *lab, struct job *job, uint32_t from, uint
 	return meter;
 }
 
-static uint8_t priority_bit(const struct fabric *fabric, const json_t *request, uint32_t sender)
-{
-	uint32_t leaf_port = fabric->ports[fabric->nodes[sender].ports[0]].peer;
-	uint64_t dscp = json_object_get(request, "dscp") ?
-				field_of(request, "dscp") :
-				(uint64_t)setting_of_node(fabric, sender, SETTING_ROCE_DSCP);
-
-	return 1U << fabric_dscp_priority(fabric, leaf_port, (unsigned int)dscp);
-}
-
 /* Takes what the NICs' settings say at the instant that the job starts. */
 static int follow_settings(struct lab *lab, struct job *job, struct error *error)
 {
-	const char *op = json_string_value(json_object_get(job->request, "op"));
+	struct traffic_spec *spec = (struct traffic_spec *)job->blob.data;
 	const struct meter *meters = &lab->history->meters[job->record->first_meter - 1];
 	const struct fabric *fabric = lab->fabric;
 
 	for (uint32_t i = 0; i < job->record->meter_count; i++) {
-		bool pulls = op && !strcmp(op, "read") && meters[i].to != NO_ID;
-		uint32_t requester = pulls ? meters[i].to : meters[i].from;
-		uint64_t retries =
-			(uint64_t)setting_of_node(fabric, requester, SETTING_ROCE_RETRIES);
+		uint32_t sender = meters[i].from, dscp = spec->options.dscp;
+		uint32_t requester = spec->pulls && meters[i].to != NO_ID ? meters[i].to : sender;
+		uint32_t retries =
+			(uint32_t)setting_of_node(fabric, requester, SETTING_ROCE_RETRIES);
 
-		if (i && retries != field_of(job->request, "retries"))
+		if (i && retries != spec->options.retries)
 			return error_input(error,
 					   "%s has another roce.retries than the rest of the %s. "
 					   "Start its traffic as a job of its own.",
 					   fabric->nodes[requester].name, job->record->label);
-		set_field(job->request, "retries", retries);
-		job->record->priorities |= priority_bit(fabric, job->request, meters[i].from);
+		spec->options.retries = retries;
+		if (dscp == DSCP_UNSET)
+			dscp = (uint32_t)setting_of_node(fabric, sender, SETTING_ROCE_DSCP);
+		job->record->priorities |=
+			1U << fabric_dscp_priority(
+				fabric, fabric->ports[fabric->nodes[sender].ports[0]].peer, dscp);
 	}
 	return 0;
 }
 
 int traffic_start(struct lab *lab, struct job *job, struct error *error)
 {
-	if (!json_object_get(job->request, "transport") && follow_settings(lab, job, error))
+	if (!((struct traffic_spec *)job->own)->tcp && follow_settings(lab, job, error))
 		return -1;
 	return job_send_request(lab, job, error);
 }
@@ -99,17 +85,16 @@ int traffic_start(struct lab *lab, struct job *job, struct error *error)
 /* A meter's traffic is over once the one transfer that it has is. */
 static void end_meter(struct lab *lab, const struct job *job, const json_t *event)
 {
-	struct roce_meter_key key = { .meter = (uint32_t)field_of(event, "meter") };
+	struct roce_meter_key key = { .meter = (uint32_t)doc_whole(event, "meter") };
 	struct meter *meter = history_meter(lab->history, &key);
 
-	if (meter &&
-	    json_array_size(json_object_get(job->request, "pairs")) == job->record->meter_count)
-		meter->end_ns = field_of(event, "at");
+	if (meter && ((struct traffic_spec *)job->own)->meter_each)
+		meter->end_ns = doc_whole(event, "at");
 }
 
 static uint32_t node_of(const struct lab *lab, const json_t *event, const char *name)
 {
-	uint64_t node = field_of(event, name);
+	uint64_t node = doc_whole(event, name);
 
 	return json_object_get(event, name) && node < lab->fabric->node_count ? (uint32_t)node :
 										NO_ID;
@@ -121,11 +106,10 @@ static void take_error(struct lab *lab, struct job *job, const json_t *event)
 	uint32_t from = node_of(lab, event, "from");
 	char *pair = history_pair_name(lab->history, from, node_of(lab, event, "to"));
 
-	mishap->at_ns = field_of(event, "at");
+	mishap->at_ns = doc_whole(event, "at");
 	mishap->epoch = history_epoch(lab->history);
 	mishap->text =
-		xasprintf("%s: %s (%s)", pair, json_string_value(json_object_get(event, "text")),
-			  json_string_value(json_object_get(event, "status")));
+		xasprintf("%s: %s (%s)", pair, doc_text(event, "text"), doc_text(event, "status"));
 	publish_event(lab->options.result, mishap->at_ns, "error",
 		      from == NO_ID ? NULL : lab->fabric->nodes[from].name, "%s", mishap->text);
 	free(pair);
@@ -135,10 +119,10 @@ static void take_totals(struct lab *lab, struct job *job, const json_t *event)
 {
 	struct job_record *record = job->record;
 
-	if (field_of(event, "corrupt") > record->wrong)
-		record->wrong = field_of(event, "corrupt");
-	if (json_object_get(job->request, "sizes"))
-		record->unfinished = field_of(event, "unfinished");
+	if (doc_whole(event, "corrupt") > record->wrong)
+		record->wrong = doc_whole(event, "corrupt");
+
+	record->unfinished = doc_whole(event, "unfinished");
 	if (!record->unfinished || !lab->options.result)
 		return;
 	result_add_note(lab->options.result,
@@ -151,22 +135,22 @@ static void take_totals(struct lab *lab, struct job *job, const json_t *event)
 int traffic_event(struct lab *lab, struct job *job, json_t *event, const struct message *reply,
 		  struct error *error)
 {
-	const char *name = json_string_value(json_object_get(event, "event"));
+	const char *name = doc_text(event, "event");
 	struct job_record *record = job->record;
 
 	(void)reply;
 	(void)error;
 	if (!strcmp(name, "transfer") || !strcmp(name, "round")) {
 		*ARRAY_PUSH(record->transfers, record->transfer_count) = (struct transfer_record){
-			.start_ns = field_of(event, "start"),
-			.end_ns = field_of(event, "at"),
-			.bytes = field_of(event, "bytes"),
+			.start_ns = doc_whole(event, "start"),
+			.end_ns = doc_whole(event, "at"),
+			.bytes = doc_whole(event, "bytes"),
 			.epoch = history_epoch(lab->history),
 		};
 		end_meter(lab, job, event);
 	} else if (!strcmp(name, "error")) {
 		take_error(lab, job, event);
-		if (field_of(job->request, "qps") <= 1)
+		if (((struct traffic_spec *)job->own)->qps == 1)
 			end_meter(lab, job, event);
 	} else if (!strcmp(name, "corrupt")) {
 		record->wrong++;

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <time.h>
 
+#include "base/doc.h"
 #include "fabric/settings/settings.h"
 #include "lab/job.h"
-#include "observe/publish.h"
 
 #define MIB (1024ULL * 1024)
 #define POLL_MS 100
@@ -20,15 +20,28 @@
 /* A frame in a buffer takes up to this many times its length in kernel memory. */
 #define FRAME_MEMORY_FACTOR 3
 
+uint64_t lab_now(const struct lab *lab)
+{
+	return lab->history->now_ns;
+}
+
+struct fabric *lab_fabric(const struct lab *lab)
+{
+	return lab->fabric;
+}
+
+struct history *lab_history(const struct lab *lab)
+{
+	return lab->history;
+}
+
 int session_check_wanted(const struct lab *lab, struct error *error)
 {
-	struct timespec now;
 
 	if (lab->options.interrupted && *lab->options.interrupted)
 		return error_system(error, "The run was interrupted.");
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	if (lab->options.deadline_ns &&
-	    (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec >= lab->options.deadline_ns)
+
+	if (lab->options.deadline_ns && clock_ns(CLOCK_MONOTONIC) >= lab->options.deadline_ns)
 		return error_system(error, "The budget of wall time is spent. Shorten the "
 					   "scenario, or raise --budget.");
 	return 0;
@@ -62,12 +75,12 @@ static int take_reply(struct lab *lab, const struct message *reply, struct error
 {
 	const char *refusal = json_string_value(json_object_get(reply->json, "error"));
 
-	if (refusal && field_of(reply->json, "status") == STATUS_BAD_INPUT)
+	if (refusal && doc_whole(reply->json, "status") == STATUS_BAD_INPUT)
 		return error_input(error, "%s", refusal);
 	if (refusal)
 		return error_system(error, "%s", refusal);
-	if (field_of(reply->json, "now") > lab->history->now_ns)
-		lab->history->now_ns = field_of(reply->json, "now");
+	if (doc_whole(reply->json, "now") > lab->history->now_ns)
+		lab->history->now_ns = doc_whole(reply->json, "now");
 	return jobs_take_events(lab, reply, error);
 }
 
@@ -82,9 +95,7 @@ int session_call(struct lab *lab, json_t *request, const void *blob, size_t blob
 		return error_system(error, "The lab is no longer running.");
 	}
 	lab->stale = true;
-	status = channel_send(lab->channel, request, blob, blob_size);
-	json_decref(request);
-	if (status)
+	if (channel_send(lab->channel, request, blob, blob_size))
 		return channel_failed(lab, error);
 	if (receive(lab, &own, error))
 		return -1;
@@ -94,16 +105,6 @@ int session_call(struct lab *lab, json_t *request, const void *blob, size_t blob
 	else
 		message_free(&own);
 	return status;
-}
-
-int lab_call(struct lab *lab, json_t *request, const void *blob, size_t blob_size,
-	     struct message *reply, struct error *error)
-{
-	if (lab_boot(lab, error)) {
-		json_decref(request);
-		return -1;
-	}
-	return session_call(lab, request, blob, blob_size, reply, error);
 }
 
 static uint64_t memory_needed(const struct lab *lab)
@@ -121,7 +122,7 @@ static uint64_t memory_needed(const struct lab *lab)
 	return bytes + fabric->node_count * NODE_MEMORY + frames * FRAME_MEMORY_FACTOR;
 }
 
-static int start_agent(struct lab *lab, struct error *error)
+int session_open(struct lab *lab, struct error *error)
 {
 	struct guest_options options = {
 		.seed = lab->fabric->seed,
@@ -137,22 +138,6 @@ static int start_agent(struct lab *lab, struct error *error)
 		lab->channel = lab->guest ? guest_channel(lab->guest) : NULL;
 	}
 	return lab->channel ? 0 : -1;
-}
-
-int lab_boot(struct lab *lab, struct error *error)
-{
-	if (lab->booted)
-		return 0;
-	if (lab->options.dry || lab->ended)
-		return error_system(error, "The lab is not running.");
-	lab->booted = true;
-	if (lab->options.result)
-		publish_fabric(lab->fabric, lab->options.result);
-	if (start_agent(lab, error) || ports_build(lab, error)) {
-		lab->channel = NULL;
-		return -1;
-	}
-	return jobs_run_due(lab, error);
 }
 
 int session_close(struct lab *lab, struct error *error)

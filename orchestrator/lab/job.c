@@ -5,28 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/loop.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/names.h"
 #include "observe/publish.h"
-#include "result/result.h"
-
-static const struct job_type *type_at(size_t index)
-{
-	static const struct job_type *const others[] = { &flow_type, &collective_type, &exec_type,
-							 &capture_type };
-
-	if (index < ARRAY_SIZE(others))
-		return others[index];
-	index -= ARRAY_SIZE(others);
-	return index < ARRAY_SIZE(fault_types) ? &fault_types[index] : NULL;
-}
-
-const char *lab_job_kind_at(size_t index)
-{
-	return type_at(index) ? type_at(index)->name : NULL;
-}
 
 const char *lab_job_label(const struct lab *lab, int job)
 {
@@ -35,73 +18,54 @@ const char *lab_job_label(const struct lab *lab, int job)
 
 void job_free(struct job *job)
 {
-	if (job->type->release && job->own)
+	if (job->type->release)
 		job->type->release(job);
+	options_release(job->type->options, job->own);
 	json_decref(job->request);
+	strbuf_free(&job->blob);
+	free(job->own);
 	free(job->file);
 	free(job);
 }
 
-static void prepare(struct lab *lab, struct job *job, json_t *json, struct options *options)
-{
-	static const char *const common[] = { "after", "lasting", NULL };
-	char *folder = job->file ? path_folder(job->file) : NULL;
-	uint64_t after_ns = 0;
+/* A timer's order is this bit if it starts its job, and the job's number. */
+#define STARTS (1ULL << 32)
 
-	options->kind = job->type->name;
-	options->json = json;
-	options->fabric = lab->fabric;
-	options->folder = folder;
-	options_allow(options, job->type->options, common);
-	option_whole(options, "after", DIM_TIME, 0, LONGEST_NS, &after_ns);
-	option_whole(options, "lasting", DIM_TIME, 1, LONGEST_NS, &job->lasting_ns);
-	job->record->start_ns = lab_now(lab) + after_ns;
+static void prepare(struct lab *lab, struct job *job, struct options *options)
+{
+	static const struct job_option common[] = {
+		{ "after", FIELD(job, after_ns), { TYPE_TIME, 0, LONGEST_NS } },
+		{ "lasting",
+		  FIELD(job, lasting_ns),
+		  { TYPE_TIME, 1, LONGEST_NS },
+		  .initial = NEVER },
+		{ 0 },
+	};
+
+	options_refuse_unknown(options, job->type->options, common);
+	options_read(options, common, job);
+	options_read(options, job->type->options, job->own);
+	job->record->start_ns = lab_now(lab) + job->after_ns;
 	if (!options->failed)
 		job->type->prepare(lab, job, options);
-	options->folder = NULL;
-	free(folder);
 }
 
-static void adopt(struct lab *lab, struct job *job)
+int lab_job_start(struct lab *lab, const struct job_type *type, json_t *json, const char *file,
+		  int line, struct error *error)
 {
-	const struct job_record *draft = job->record;
-
-	lab->jobs = array_grow(lab->jobs, lab->history->job_count, sizeof(void *));
-	job->record = history_add_job(lab->history);
-	*job->record = *draft;
-	lab->jobs[job->number - 1] = job;
-	schedule_add(&lab->schedule, (struct action){ draft->start_ns, true, job->number });
-}
-
-static const struct job_type *type_named(const char *kind)
-{
-	for (size_t i = 0; type_at(i); i++)
-		if (!strcmp(type_at(i)->name, kind))
-			return type_at(i);
-	return NULL;
-}
-
-int lab_job_start(struct lab *lab, const char *kind, json_t *json, const char *file, int line,
-		  struct error *error)
-{
-	const struct job_type *type = type_named(kind);
-	struct options options = { .error = error };
-	struct job_record draft = { .line = line };
+	g_autofree char *folder = file ? path_folder(file) : NULL;
+	struct options options = { type->name, json, lab->fabric, folder, error };
+	struct job_record draft = { type->kind, .line = line };
 	struct job *job;
 
-	if (!type)
-		return error_input(error, "There is no job of the kind \"%s\".", kind);
 	if (lab->history->job_count >= LIMIT_FLOWS)
 		return error_input(error, "A lab takes at most %d jobs.", LIMIT_FLOWS);
-	draft.kind = type->kind;
-	job = xcalloc(1, sizeof(*job));
-	*job = (struct job){ .number = (int)lab->history->job_count + 1,
-			     .type = type,
-			     .record = &draft,
-			     .file = file ? xstrdup(file) : NULL,
-			     .lasting_ns = NEVER,
-			     .times = 1 };
-	prepare(lab, job, json, &options);
+	job = xmalloc(sizeof(*job));
+	*job = (struct job){
+		(int)lab->history->job_count + 1, type,	      &draft,
+		file ? xstrdup(file) : NULL,	  .times = 1, .own = xcalloc(1, type->size)
+	};
+	prepare(lab, job, &options);
 	if (options.failed) {
 		free(draft.subject);
 		free(draft.label);
@@ -109,26 +73,13 @@ int lab_job_start(struct lab *lab, const char *kind, json_t *json, const char *f
 		return -1;
 	}
 	if (!draft.label)
-		draft.label = xasprintf("%s %s", kind, draft.subject);
-	adopt(lab, job);
-	if (lab->booted && jobs_run_due(lab, error))
-		return -1;
-	return job->number;
-}
-
-static void mark_ended(struct lab *lab, struct job *job, uint64_t at_ns, bool stopped)
-{
-	struct job_record *record = job->record;
-
-	job->active = false;
-	record->state = JOB_ENDED;
-	record->end_ns = at_ns;
-	record->stopped = stopped;
-	json_decref(job->request);
-	job->request = NULL;
-	if (record->started && record->kind & (JOB_TRAFFIC | JOB_PROGRAM) && !lab->ended)
-		publish_event(lab->options.result, at_ns, "job_end", NULL, "%s %s", record->label,
-			      stopped ? "was stopped" : "ended");
+		draft.label = xasprintf("%s %s", type->name, draft.subject);
+	lab->jobs = array_grow(lab->jobs, lab->history->job_count, sizeof(void *));
+	lab->jobs[job->number - 1] = job;
+	job->record = history_add_job(lab->history);
+	*job->record = draft;
+	timers_set(&lab->timers, &job->start_timer, draft.start_ns, STARTS | job->number);
+	return lab->booted && jobs_run_due(lab, error) ? -1 : job->number;
 }
 
 static int begin(struct lab *lab, struct job *job, uint64_t due_ns, struct error *error)
@@ -136,7 +87,7 @@ static int begin(struct lab *lab, struct job *job, uint64_t due_ns, struct error
 	struct job_record *record = job->record;
 
 	if (job->type->start(lab, job, error)) {
-		mark_ended(lab, job, lab_now(lab), true);
+		job_mark_ended(lab, job, lab_now(lab), true);
 		record->took_effect = true;
 		if (error->status == STATUS_BAD_INPUT)
 			error_locate(error, job->file, record->line);
@@ -152,11 +103,10 @@ static int begin(struct lab *lab, struct job *job, uint64_t due_ns, struct error
 	if (job->times != NEVER)
 		job->times--;
 	if (job->lasting_ns != NEVER)
-		schedule_add(&lab->schedule,
-			     (struct action){ due_ns + job->lasting_ns, false, job->number });
+		timers_set(&lab->timers, &job->end_timer, due_ns + job->lasting_ns, job->number);
 	if (job->times)
-		schedule_add(&lab->schedule,
-			     (struct action){ due_ns + job->every_ns, true, job->number });
+		timers_set(&lab->timers, &job->start_timer, due_ns + job->every_ns,
+			   STARTS | job->number);
 	return 0;
 }
 
@@ -173,143 +123,48 @@ int job_finish(struct lab *lab, struct job *job, struct error *error)
 	if (interrupt(lab, job, error))
 		return -1;
 	if (job->record->state != JOB_ENDED)
-		mark_ended(lab, job, lab_now(lab), true);
+		job_mark_ended(lab, job, lab_now(lab), true);
 	return 0;
 }
 
 uint64_t jobs_next_ns(struct lab *lab)
 {
-	const struct action *action;
-
-	while ((action = schedule_first(&lab->schedule)) &&
-	       lab_job(lab, action->job)->record->state == JOB_ENDED)
-		schedule_pop(&lab->schedule);
-	return action && action->at_ns < lab->routing_due_ns ? action->at_ns : lab->routing_due_ns;
-}
-
-static int run_action(struct lab *lab, struct action action, struct error *error)
-{
-	struct job *job = lab_job(lab, action.job);
-
-	if (job->record->state == JOB_ENDED)
-		return 0;
-	if (action.starts)
-		return begin(lab, job, action.at_ns, error);
-	return job->times ? interrupt(lab, job, error) : job_finish(lab, job, error);
+	return MIN(timers_next_ns(&lab->timers), lab->routing_due_ns);
 }
 
 /* Faults reach the ports together, so one that takes over from another leaves no gap. */
 int jobs_run_due(struct lab *lab, struct error *error)
 {
-	const struct action *first;
+	for (struct timer *timer; (timer = timers_take(&lab->timers, lab_now(lab)));) {
+		struct job *job = lab_job(lab, (int)(timer->order & ~STARTS));
 
-	while ((first = schedule_first(&lab->schedule)) && first->at_ns <= lab_now(lab)) {
-		struct action action = *first;
-
-		schedule_pop(&lab->schedule);
-		if (run_action(lab, action, error))
+		if (timer == &job->start_timer ?
+			    begin(lab, job, timer->at_ns, error) :
+			    (job->times ? interrupt : job_finish)(lab, job, error))
 			return -1;
 	}
-	if (lab->faults_changed && ports_apply_faults(lab, error))
+	if (lab->ports_stale && ports_update(lab, error))
 		return -1;
 	return lab->routing_due_ns <= lab_now(lab) ? ports_route(lab, error) : 0;
 }
 
-int lab_job_stop(struct lab *lab, int number, struct error *error)
-{
-	struct job *job = lab_job(lab, number);
-
-	if (!job)
-		return error_input(error, "This lab has no such job.");
-	if (lab->options.dry)
-		return job_finish(lab, job, error);
-	if (lab_boot(lab, error) || job_finish(lab, job, error))
-		return -1;
-	return jobs_run_due(lab, error);
-}
-
 int job_send_request(struct lab *lab, struct job *job, struct error *error)
 {
-	set_field(job->request, "job", (uint64_t)job->number);
-	return session_call(lab, json_incref(job->request), NULL, 0, NULL, error);
+	json_t *request = json_pack("{ss si}", "do", job->type->name, "job", job->number);
+
+	json_object_update(request, job->request);
+	return session_call(lab, request, job->blob.data, job->blob.length, NULL, error);
 }
 
 int job_send_stop(struct lab *lab, struct job *job, struct error *error)
 {
-	return session_call(lab, json_pack("{sss[i]}", "do", "stop", "jobs", job->number), NULL, 0,
+	return session_call(lab, json_pack("{ss si}", "do", "stop", "job", job->number), NULL, 0,
 			    NULL, error);
-}
-
-const char *event_bytes(const json_t *event, const struct message *reply, size_t *length)
-{
-	uint64_t offset = field_of(event, "offset");
-
-	*length = field_of(event, "length");
-	if (!reply->blob || offset > reply->blob_size || *length > reply->blob_size - offset)
-		return NULL;
-	return (const char *)reply->blob + offset;
-}
-
-static void take_lab_event(struct lab *lab, const char *name, const json_t *event)
-{
-	uint64_t node = field_of(event, "node");
-	bool up = json_is_true(json_object_get(event, "up"));
-
-	if (!strcmp(name, "port") && node < lab->fabric->node_count)
-		publish_event(lab->options.result, field_of(event, "at"),
-			      up ? "port_active" : "port_error", lab->fabric->nodes[node].name,
-			      "applications on %s saw %s", lab->fabric->nodes[node].name,
-			      up ? "IBV_EVENT_PORT_ACTIVE" : "IBV_EVENT_PORT_ERR");
-	if (strcmp(name, "may_not_repeat") != 0 || !lab->options.result)
-		return;
-	result_add_note(lab->options.result,
-			"This run may not repeat: time had to move under \"%s\", which kept "
-			"computing and could not be proved idle.",
-			json_string_value(json_object_get(event, "program")));
-}
-
-static int take_event(struct lab *lab, json_t *event, const struct message *reply,
-		      struct error *error)
-{
-	const char *name = json_string_value(json_object_get(event, "event"));
-	uint64_t number = field_of(event, "job");
-	struct job *job = lab_job(lab, (int)number);
-	int status;
-
-	if (number >= LAB_FOREIGN_JOB && lab->options.live)
-		lab->options.live->event(lab->options.live->context, event, reply->blob);
-	if (name && !number)
-		take_lab_event(lab, name, event);
-	if (!name || !job || !job->type->event)
-		return 0;
-	status = job->type->event(lab, job, event, reply, error);
-	if (!strcmp(name, "done"))
-		mark_ended(lab, job, field_of(event, "at"),
-			   json_is_true(json_object_get(event, "stopped")));
-	return status;
-}
-
-int jobs_take_events(struct lab *lab, const struct message *reply, struct error *error)
-{
-	json_t *event;
-	size_t i;
-
-	json_array_foreach(json_object_get(reply->json, "events"), i, event)
-		if (take_event(lab, event, reply, error))
-			return -1;
-	return 0;
 }
 
 char *lab_claim_file(struct lab *lab, const char *stem, const char *suffix)
 {
-	char *name = xasprintf("%s%s", stem, suffix), *path;
+	const char *name = names_claim(lab->file_names, stem, suffix);
 
-	for (int copy = 2; json_object_get(lab->file_names, name); copy++) {
-		free(name);
-		name = xasprintf("%s-%d%s", stem, copy, suffix);
-	}
-	json_object_set_new_nocheck(lab->file_names, name, json_true());
-	path = lab->out_dir ? path_join(lab->out_dir, name) : NULL;
-	free(name);
-	return path;
+	return lab->out_dir ? path_join(lab->out_dir, name) : NULL;
 }

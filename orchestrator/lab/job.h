@@ -1,32 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The inside of a lab, shared by the files of this folder alone. */
+/*
+ * The inside of a lab, for this folder and for jobs/.
+ *
+ * Whatever runs is a job: traffic, a program, a capture or a fault. Its kind is a struct job_type,
+ * and the lab knows none by name. A job is checked when the script declares it, waits on a timer,
+ * starts, perhaps repeats, and ends by itself, by a timer or by request.
+ *
+ * The lab's clock is the agent's, and moves only in a wait. A wait advances it to the next timer or
+ * the agent's next news, does what is due, and goes on. At one instant, ends come before starts,
+ * and otherwise the older job goes first.
+ *
+ * Faults overlap freely and have nothing to undo: what a port is told is worked out afresh from its
+ * settings and from all the faults in force (ports.c).
+ */
 #ifndef LAB_JOB_H
 #define LAB_JOB_H
 
 #include "agent/native/native.h"
+#include "agent/net/netem.h"
 #include "fabric/routing/convergence.h"
 #include "lab/guest/guest.h"
+#include "lab/job_options.h"
 #include "lab/lab.h"
-#include "lab/options.h"
-#include "lab/schedule.h"
 
 struct job;
+
+/* What a port is told: its settings, with the faults in force laid over them. */
+struct port_state {
+	struct roce_config config;
+	struct netem netem;
+	unsigned int downs; /* how many faults hold it down */
+	bool every_nth;	    /* a fault picks its frames by count */
+	bool cable_delayed; /* a fault has lengthened the cable's own delay */
+	bool stale;	    /* it must be worked out again */
+};
 
 /* One kind of job. Those that return int give -1 and an error. */
 struct job_type {
 	const char *name;
-	enum job_kind kind;
-	int variant;		    /* which fault */
-	const char *const *options; /* besides after and lasting */
-	/* Reads the options and names the subject. After a mistake it leaves the lab as it was. */
+	const char *usage;  /* a call in Lua, for messages; NULL if it only needs "at" */
+	enum job_kind kind; /* which measurements take it */
+	size_t size;	    /* of job->own, which the options fill in */
+	const struct job_option *options; /* besides after and lasting */
+
+	/* Checks what the table cannot, and names the subject. A mistake must leave the lab as it
+	 * was. */
 	void (*prepare)(struct lab *lab, struct job *job, struct options *options);
 	int (*start)(struct lab *lab, struct job *job, struct error *error);
 	/* Ends what start() began. A job of the agent's then gets its "done". */
 	int (*stop)(struct lab *lab, struct job *job, struct error *error);
-	/* Takes one of the agent's events, "done" included. */
+
+	/* The rest are optional. This takes one of the agent's events, "done" included. */
 	int (*event)(struct lab *lab, struct job *job, json_t *event, const struct message *reply,
 		     struct error *error);
-	/* Frees `own`, at any stage. */
+	/* While it is in lab->faults: changes the ports, in a first and a last pass. */
+	void (*overlay)(const struct job *job, struct port_state *ports, bool last);
+	/* While it is in lab->faults: a harvest has come in. */
+	void (*harvested)(struct job *job);
+	/* Frees what `own` points to besides its options, at any stage. */
 	void (*release)(struct job *job);
 };
 
@@ -37,42 +68,42 @@ struct job {
 	char *file;
 	bool active; /* between a start() and its stop() or "done" */
 
+	struct timer start_timer;
+	struct timer end_timer;
+	uint64_t after_ns;
 	uint64_t lasting_ns; /* NEVER without */
 	uint64_t every_ns;   /* a fault's period, or 0 */
 	uint64_t times;	     /* how many more starts it has; NEVER for no end */
 
 	uint64_t quiet_ns;     /* how long it may rightly show no progress */
 	uint64_t memory_bytes; /* that it needs in the guest */
-	json_t *request;       /* that starts it in the agent */
+	json_t *request;       /* fields for the request that starts it in the agent, or NULL */
+	struct strbuf blob;    /* of that request */
 	void *own;
 };
 
 struct lab {
 	struct lab_options options;
-	char *out_dir;	    /* absolute, or NULL */
-	json_t *file_names; /* taken in that folder by this run */
+	char *out_dir;		/* absolute, or NULL */
+	GHashTable *file_names; /* taken in that folder by this run */
 	struct fabric *fabric;
 	struct history *history; /* its now_ns is the lab's clock */
 	struct job **jobs;	 /* as many as the history has */
-	struct schedule schedule;
+	struct timers timers;	 /* of the jobs */
 
 	struct guest *guest;
 	struct native *native;
-	const struct channel *channel; /* NULL before the boot, after the end and once it fails */
+	struct channel *channel; /* NULL before the boot, after the end and once it fails */
 	bool booted;
 	bool ended;
 	bool stale; /* something has happened since the last harvest */
 
-	struct fault_set faults;
-	bool faults_changed; /* since the ports were last told */
-	struct port_trouble *troubles;
-	struct roce_config *configs; /* by port, as the agent has them */
+	GPtrArray *faults;	  /* the jobs that overlay ports now, oldest first */
+	struct port_state *ports; /* as the agent has them */
+	bool ports_stale;	  /* some are */
 	struct routing *routing;
 	uint64_t routing_due_ns;
 };
-
-extern const struct job_type flow_type, collective_type, exec_type, capture_type;
-extern const struct job_type fault_types[FAULT_DETOUR + 1];
 
 static inline struct job *lab_job(const struct lab *lab, int number)
 {
@@ -80,20 +111,9 @@ static inline struct job *lab_job(const struct lab *lab, int number)
 									  NULL;
 }
 
-static inline uint64_t field_of(const json_t *object, const char *name)
-{
-	return (uint64_t)json_integer_value(json_object_get(object, name));
-}
+/* call_agent.c: the agent's process. */
 
-static inline void set_field(json_t *object, const char *name, uint64_t value)
-{
-	json_object_set_new(object, name, json_integer((json_int_t)value));
-}
-
-/* session.c: the agent's process. */
-
-/* Starts the agent and builds the fabric, unless that has been done. */
-int lab_boot(struct lab *lab, struct error *error);
+int session_open(struct lab *lab, struct error *error);
 
 /* As lab_call(), on a lab that has booted. */
 int session_call(struct lab *lab, json_t *request, const void *blob, size_t blob_size,
@@ -109,9 +129,9 @@ int session_close(struct lab *lab, struct error *error);
 
 int ports_build(struct lab *lab, struct error *error);
 
-/* Sends whatever configuration, netem and routes differ from what the agent has. */
-int ports_configure(struct lab *lab, struct error *error);
-int ports_apply_faults(struct lab *lab, struct error *error);
+/* Works out the stale ports again, and sends the agent what differs from what it has. */
+int ports_update(struct lab *lab, struct error *error);
+
 int ports_route(struct lab *lab, struct error *error);
 
 /* job.c: the life of jobs. */
@@ -122,42 +142,34 @@ int jobs_run_due(struct lab *lab, struct error *error);
 /* When something is next due, or NEVER. */
 uint64_t jobs_next_ns(struct lab *lab);
 
-/* Hands the events of a reply to their jobs. */
-int jobs_take_events(struct lab *lab, const struct message *reply, struct error *error);
-
 /* Ends a job at the present. */
 int job_finish(struct lab *lab, struct job *job, struct error *error);
-
-void job_free(struct job *job);
 
 /* A start() and a stop() for jobs that the agent runs. */
 int job_send_request(struct lab *lab, struct job *job, struct error *error);
 int job_send_stop(struct lab *lab, struct job *job, struct error *error);
-
-/* The bytes that an event points to in its reply's blob, or NULL. */
-const char *event_bytes(const json_t *event, const struct message *reply, size_t *length);
 
 /* A path in the output folder that this run has not used; NULL if it has no folder. */
 char *lab_claim_file(struct lab *lab, const char *stem, const char *suffix);
 
 /* traffic.c: what flows and collectives share. */
 
-/* What both ends of one connection take up in the guest. */
-#define QP_MEMORY (128ULL * 1024)
-
-/* Starts a request with the options that both take. */
-void traffic_prepare(struct lab *lab, struct job *job, struct options *options,
-		     const struct place *senders);
-int traffic_start(struct lab *lab, struct job *job, struct error *error);
-int traffic_event(struct lab *lab, struct job *job, json_t *event, const struct message *reply,
-		  struct error *error);
-
-/* Adds the next meter of a job's members, and returns its number. */
-uint32_t traffic_add_meter(struct lab *lab, struct job *job, uint32_t from, uint32_t to);
-
 /* job_fault.c */
 
-/* Credits the faults in force with what the latest harvest shows. */
-void faults_count_touched(struct lab *lab);
+/* Frees a job, but not its record. */
+void job_free(struct job *job);
+
+/* job_events.c: the agent's news. */
+
+/* Hands the events of a reply to their jobs. */
+int jobs_take_events(struct lab *lab, const struct message *reply, struct error *error);
+
+void job_mark_ended(struct lab *lab, struct job *job, uint64_t at_ns, bool stopped);
+
+/* The bytes that an event points to in its reply's blob, or NULL. */
+const char *event_bytes(const json_t *event, const struct message *reply, size_t *length);
+
+/* lab.c: starts the agent and builds the fabric, unless that has been done. */
+int lab_boot(struct lab *lab, struct error *error);
 
 #endif

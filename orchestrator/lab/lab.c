@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/loop.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "fabric/build.h"
 #include "lab/job.h"
 #include "observe/publish.h"
@@ -27,7 +27,7 @@ static uint64_t native_scale(const struct fabric *fabric)
 struct lab *lab_start(struct fabric *fabric, const struct lab_options *options, struct error *error)
 {
 	struct lab *lab = xcalloc(1, sizeof(*lab));
-	char *title;
+	g_autofree char *title = options->result ? fabric_summary(fabric) : NULL;
 
 	lab->options = *options;
 	lab->fabric = fabric;
@@ -35,7 +35,8 @@ struct lab *lab_start(struct fabric *fabric, const struct lab_options *options, 
 	lab->history->dry = options->dry;
 	lab->routing_due_ns = NEVER;
 	lab->file_names =
-		options->previous ? json_incref(options->previous->file_names) : json_object();
+		options->previous ? g_hash_table_ref(options->previous->file_names) : names_new();
+	lab->faults = g_ptr_array_new();
 	if (options->native && !options->scale)
 		lab->options.scale = native_scale(fabric);
 	if (options->out_dir && !options->dry) {
@@ -46,27 +47,9 @@ struct lab *lab_start(struct fabric *fabric, const struct lab_options *options, 
 			return NULL;
 		}
 	}
-	if (options->result) {
-		title = fabric_summary(fabric);
+	if (options->result)
 		lab->history->lab = result_begin_lab(options->result, title);
-		free(title);
-	}
 	return lab;
-}
-
-uint64_t lab_now(const struct lab *lab)
-{
-	return lab->history->now_ns;
-}
-
-struct fabric *lab_fabric(const struct lab *lab)
-{
-	return lab->fabric;
-}
-
-struct history *lab_history(const struct lab *lab)
-{
-	return lab->history;
 }
 
 static int compare_texts(const void *a, const void *b)
@@ -132,10 +115,12 @@ int lab_set(struct lab *lab, const char *where, json_t *settings, const char *fi
 	free(folder);
 	if (status || !lab->booted)
 		return status;
-	if (ports_configure(lab, error))
+	for (uint32_t port = 0; port < lab->fabric->port_count; port++)
+		lab->ports[port].stale = true;
+	if (ports_update(lab, error))
 		return -1;
 	/* routing.converge may be among the settings. */
-	return lab->faults.count ? ports_route(lab, error) : 0;
+	return lab->faults->len ? ports_route(lab, error) : 0;
 }
 
 int lab_refresh(struct lab *lab, struct error *error)
@@ -152,12 +137,15 @@ int lab_refresh(struct lab *lab, struct error *error)
 	if (session_call(lab, json_pack("{ss}", "do", "harvest"), NULL, 0, &reply, error))
 		return -1;
 	lab->stale = false;
-	status = history_harvest(lab->history, reply.blob, reply.blob_size,
-				 json_object_get(reply.json, "latency"), error);
+	status = history_harvest(lab->history, reply.blob, reply.blob_size, error);
 	message_free(&reply);
 	if (status)
 		return -1;
-	faults_count_touched(lab);
+	for (size_t i = 0; i < lab->faults->len; i++) {
+		struct job *job = lab->faults->pdata[i];
+
+		job->type->harvested(job);
+	}
 	if (lab->history->ledger.no_memory)
 		return error_system(
 			error, "The lab's kernel ran out of memory, so its figures are unsound. "
@@ -261,14 +249,52 @@ void lab_free(struct lab *lab)
 	for (size_t i = 0; i < lab->history->job_count; i++)
 		job_free(lab->jobs[i]);
 	free(lab->jobs);
-	schedule_free(&lab->schedule);
-	fault_set_free(&lab->faults);
+	free((void *)lab->timers.heap);
+	g_ptr_array_unref(lab->faults);
 	routing_free(lab->routing);
 	history_free(lab->history);
 	fabric_free(lab->fabric);
-	json_decref(lab->file_names);
-	free(lab->troubles);
-	free(lab->configs);
+	g_hash_table_unref(lab->file_names);
+	free(lab->ports);
 	free(lab->out_dir);
 	free(lab);
+}
+
+int lab_job_stop(struct lab *lab, int number, struct error *error)
+{
+	struct job *job = lab_job(lab, number);
+
+	if (!job)
+		return error_input(error, "This lab has no such job.");
+	if (lab->options.dry)
+		return job_finish(lab, job, error);
+	if (lab_boot(lab, error) || job_finish(lab, job, error))
+		return -1;
+	return jobs_run_due(lab, error);
+}
+
+int lab_boot(struct lab *lab, struct error *error)
+{
+	if (lab->booted)
+		return 0;
+	if (lab->options.dry || lab->ended)
+		return error_system(error, "The lab is not running.");
+	lab->booted = true;
+	if (lab->options.result)
+		publish_fabric(lab->fabric, lab->options.result);
+	if (session_open(lab, error) || ports_build(lab, error)) {
+		lab->channel = NULL;
+		return -1;
+	}
+	return jobs_run_due(lab, error);
+}
+
+int lab_call(struct lab *lab, json_t *request, const void *blob, size_t blob_size,
+	     struct message *reply, struct error *error)
+{
+	if (lab_boot(lab, error)) {
+		json_decref(request);
+		return -1;
+	}
+	return session_call(lab, request, blob, blob_size, reply, error);
 }

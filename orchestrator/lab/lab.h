@@ -17,6 +17,7 @@
 #include "observe/measure.h"
 
 struct fabric;
+struct job_type;
 struct lab;
 struct message;
 struct result;
@@ -108,17 +109,13 @@ struct history *lab_history(const struct lab *lab);
 int lab_set(struct lab *lab, const char *where, json_t *settings, const char *file, int line,
 	    struct error *error);
 
-/* The kinds of job in turn, then NULL: "flow", "collective", "exec", "capture", "fault.down", ...
- */
-const char *lab_job_kind_at(size_t index);
-
 /*
  * Starts a job, or queues it if it has `after`, and returns its number. `json` is its options as
  * the user wrote them, with a Lua list as an array and a quantity as its exact text. Relative file
  * names are looked up beside `file`, which with `line` also goes into later failures.
  */
-int lab_job_start(struct lab *lab, const char *kind, json_t *json, const char *file, int line,
-		  struct error *error);
+int lab_job_start(struct lab *lab, const struct job_type *type, json_t *json, const char *file,
+		  int line, struct error *error);
 
 /* Ends a job now. Stopping one that has ended does nothing. */
 int lab_job_stop(struct lab *lab, int number, struct error *error);

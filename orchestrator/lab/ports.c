@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/net/route.h"
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "fabric/settings/settings.h"
@@ -15,32 +16,35 @@
 #define MOST_SAMPLES 512
 #define LEAST_SAMPLES 128
 
-static json_t *address_json(uint32_t address, const char *suffix)
+static void add_route(void *blob, uint32_t node, const struct route *route, bool remove)
 {
-	return json_sprintf("%u.%u.%u.%u%s", address >> 24, address >> 16 & 255, address >> 8 & 255,
-			    address & 255, suffix);
-}
+	static struct net_route change;
 
-static void add_route(void *context, uint32_t node, const struct route *route, bool remove)
-{
-	json_t *ports = json_array();
-	char length[8];
-
-	snprintf(length, sizeof(length), "/%u", route->length);
+	change.node = node;
+	change.to.s_addr = htonl(route->prefix);
+	change.prefix_length = route->length;
+	change.remove = remove;
+	change.port_count = route->hop_count;
 	for (uint32_t i = 0; i < route->hop_count; i++)
-		json_array_append_new(ports, json_integer(route->hops[i]));
-	json_array_append_new(context, json_pack("{sisososo*}", "node", (int)node, "to",
-						 address_json(route->prefix, length), "ports",
-						 ports, "remove", remove ? json_true() : NULL));
+		change.ports[i] = route->hops[i];
+	strbuf_add(blob, &change, net_route_bytes(&change));
 }
 
-static json_t *route_changes(struct lab *lab)
+static void add_route_changes(struct lab *lab, struct strbuf *blob)
 {
-	json_t *routes = json_array();
-
-	routing_update(lab->routing, &lab->faults, lab_now(lab), add_route, routes);
+	routing_update(lab->routing, lab_now(lab), add_route, blob);
 	lab->routing_due_ns = routing_next_ns(lab->routing, lab_now(lab));
-	return routes;
+}
+
+/* Sends a request with this blob, unless that is empty, and frees the blob. */
+static int send_blob(struct lab *lab, const char *what, struct strbuf *blob, struct error *error)
+{
+	int status = blob->length ? session_call(lab, json_pack("{ss}", "do", what), blob->data,
+						 blob->length, NULL, error) :
+				    0;
+
+	strbuf_free(blob);
+	return status;
 }
 
 static uint64_t sample_count(const struct fabric *fabric)
@@ -54,147 +58,123 @@ static uint64_t sample_count(const struct fabric *fabric)
 
 static void config_of(const struct lab *lab, uint32_t port, struct roce_config *config)
 {
-	memset(config, 0, sizeof(*config));
+
 	fabric_port_config(lab->fabric, port, config);
 	config->identity.samples = sample_count(lab->fabric);
 	if (lab->options.native) {
 		config->identity.lab = native_lab_id(lab->native);
 		config->identity.scale = lab->options.scale;
 	}
-	port_trouble_apply(&lab->troubles[port], config);
-}
-
-static json_t *port_json(const struct fabric *fabric, const struct port *port)
-{
-	const uint8_t *mac = port->mac;
-
-	return json_pack("{sssosiso}", "name", port->name, "mac",
-			 json_sprintf("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2],
-				      mac[3], mac[4], mac[5]),
-			 "mtu", (int)fabric->link_mtu, "gateway",
-			 address_json(fabric->nodes[port->neighbour].address, ""));
 }
 
 int ports_build(struct lab *lab, struct error *error)
 {
 	const struct fabric *fabric = lab->fabric;
-	json_t *nodes = json_array(), *ports = json_array();
+	struct strbuf blob = { 0 };
+	int status;
 
-	lab->troubles = xcalloc(fabric->port_count, sizeof(*lab->troubles));
-	lab->configs = xcalloc(fabric->port_count, sizeof(*lab->configs));
+	lab->ports = xcalloc(fabric->port_count, sizeof(*lab->ports));
 	lab->routing = routing_new(fabric);
-	for (uint32_t i = 0; i < fabric->node_count; i++) {
-		const struct node *node = &fabric->nodes[i];
+	for (const struct node *node = fabric->nodes; node < fabric->nodes + fabric->node_count;
+	     node++) {
+		struct net_node out = { .address.s_addr = htonl(node->address),
+					.rdma = node_is_nic(node) };
 
-		json_array_append_new(nodes, json_pack("{sssosb}", "name", node->safe_name,
-						       "address", address_json(node->address, ""),
-						       "rdma", node_is_nic(node)));
+		g_strlcpy(out.name, node->safe_name, sizeof(out.name));
+		strbuf_add(&blob, &out, sizeof(out));
 	}
-	for (uint32_t i = 0; i < fabric->port_count; i++) {
-		json_array_append_new(ports, port_json(fabric, &fabric->ports[i]));
-		config_of(lab, i, &lab->configs[i]);
-	}
-	return session_call(lab,
-			    json_pack("{sssososo}", "do", "build", "nodes", nodes, "ports", ports,
-				      "routes", route_changes(lab)),
-			    lab->configs, fabric->port_count * sizeof(*lab->configs), NULL, error);
-}
+	for (const struct port *port = fabric->ports; port < fabric->ports + fabric->port_count;
+	     port++) {
+		struct net_port out = { .mtu = fabric->link_mtu,
+					.gateway.s_addr =
+						htonl(fabric->nodes[port->neighbour].address) };
 
-/* Considers every port, or only those that `which` flags. */
-static int configure(struct lab *lab, const bool *which, struct error *error)
-{
-	struct roce_config *changed = NULL, config;
-	size_t count = 0;
-	int status = 0;
-
-	for (uint32_t port = 0; port < lab->fabric->port_count; port++) {
-		if (which && !which[port])
-			continue;
-		config_of(lab, port, &config);
-		if (memcmp(&config, &lab->configs[port], sizeof(config)) != 0)
-			*ARRAY_PUSH(changed, count) = config;
+		g_strlcpy(out.name, port->name, sizeof(out.name));
+		memcpy(out.mac, port->mac, sizeof(out.mac));
+		config_of(lab, port->id, &out.config);
+		lab->ports[port->id].config = out.config;
+		strbuf_add(&blob, &out, sizeof(out));
 	}
-	if (count)
-		status = session_call(lab, json_pack("{ss}", "do", "configure"), changed,
-				      count * sizeof(*changed), NULL, error);
-	for (size_t i = 0; !status && i < count; i++)
-		lab->configs[changed[i].identity.port] = changed[i];
-	free(changed);
+	add_route_changes(lab, &blob);
+	status = session_call(lab,
+			      json_pack("{ss si si}", "do", "build", "nodes", fabric->node_count,
+					"ports", fabric->port_count),
+			      blob.data, blob.length, NULL, error);
+	strbuf_free(&blob);
 	return status;
-}
-
-int ports_configure(struct lab *lab, struct error *error)
-{
-	return configure(lab, NULL, error);
 }
 
 int ports_route(struct lab *lab, struct error *error)
 {
-	json_t *routes = route_changes(lab);
-	size_t count = json_array_size(routes);
+	struct strbuf blob = { 0 };
+	size_t count = 0;
 
-	if (!count) {
-		json_decref(routes);
-		return 0;
-	}
-	publish_event(lab->options.result, lab_now(lab), "routes", NULL, "%zu route%s changed",
-		      count, count == 1 ? "" : "s");
-	return session_call(lab, json_pack("{ssso}", "do", "routes", "routes", routes), NULL, 0,
-			    NULL, error);
+	add_route_changes(lab, &blob);
+	for (size_t at = 0; at < blob.length; count++)
+		at += net_route_bytes((const struct net_route *)(blob.data + at));
+	if (count)
+		publish_event(lab->options.result, lab_now(lab), "routes", NULL,
+			      "%zu route%s changed", count, count == 1 ? "" : "s");
+	return send_blob(lab, "routes", &blob, error);
 }
 
-static bool same_netem(const struct netem_setting *a, const struct netem_setting *b)
+static bool same_netem(const struct netem *a, const struct netem *b)
 {
-	return a->loss == b->loss && a->corrupt == b->corrupt && a->undelayed == b->undelayed &&
+	return a->loss == b->loss && a->corrupt == b->corrupt && a->reorder == b->reorder &&
 	       a->delay_ns == b->delay_ns && a->jitter_ns == b->jitter_ns;
 }
 
 /* A netem that is no longer needed stays, idle, since removing it would lose what it holds. */
-static json_t *netem_json(struct lab *lab, uint32_t port)
+static void add_netem(const struct lab *lab, uint32_t port, struct netem netem, struct strbuf *blob)
 {
-	const struct netem_setting *netem = &lab->troubles[port].netem;
-	uint64_t seed = hash_name(lab->fabric->seed, lab->fabric->ports[port].place);
-
 	/* Each change restarts netem's stream, so a repeated fault must not get the same one. */
-	seed = hash_number(seed, lab_now(lab));
-	return json_pack("{sisfsfsfsIsIsI}", "port", (int)port, "loss", netem->loss, "corrupt",
-			 netem->corrupt, "reorder", netem->undelayed, "delay",
-			 (json_int_t)netem->delay_ns, "jitter", (json_int_t)netem->jitter_ns,
-			 "seed", (json_int_t)(seed >> 1));
+	netem.seed = hash_number(hash_name(lab->fabric->seed, lab->fabric->ports[port].place),
+				 lab_now(lab)) >>
+		     1;
+	netem.port = port;
+	strbuf_add(blob, &netem, sizeof(netem));
 }
 
-static bool same_options(const struct port_trouble *a, const struct port_trouble *b)
+/* Only the entries of stale ports mean anything. The caller frees them. */
+static struct port_state *work_out(const struct lab *lab)
 {
-	return !a->downs == !b->downs && a->one_in == b->one_in && a->control == b->control &&
-	       a->cable_delay_ns == b->cable_delay_ns && a->storm == b->storm &&
-	       a->slow_bps == b->slow_bps;
+	struct port_state *wanted = xcalloc(lab->fabric->port_count, sizeof(*wanted));
+
+	for (uint32_t port = 0; port < lab->fabric->port_count; port++)
+		if (lab->ports[port].stale)
+			config_of(lab, port, &wanted[port].config);
+	for (size_t i = 0; i < 2UL * lab->faults->len; i++) {
+		const struct job *job = lab->faults->pdata[i % lab->faults->len];
+
+		job->type->overlay(job, wanted, i >= lab->faults->len);
+	}
+	return wanted;
 }
 
-int ports_apply_faults(struct lab *lab, struct error *error)
+int ports_update(struct lab *lab, struct error *error)
 {
-	const struct fabric *fabric = lab->fabric;
-	struct port_trouble *before = xmemdup(lab->troubles, fabric->port_count * sizeof(*before));
-	bool *changed = xcalloc(fabric->port_count, sizeof(*changed));
-	json_t *netems = json_array();
+	g_autofree struct port_state *wanted = work_out(lab);
+	struct strbuf configs = { 0 }, netems = { 0 };
 	int status;
 
-	lab->faults_changed = false;
-	fault_set_troubles(&lab->faults, fabric, lab->troubles);
-	for (uint32_t port = 0; port < fabric->port_count; port++) {
-		const struct port_trouble *trouble = &lab->troubles[port];
+	for (uint32_t port = 0; port < lab->fabric->port_count; port++) {
+		const struct port_state *old = &lab->ports[port], *new = &wanted[port];
 
-		changed[port] = !same_options(&before[port], trouble);
-		if (!same_netem(&before[port].netem, &trouble->netem))
-			json_array_append_new(netems, netem_json(lab, port));
-		if (routing_set_cable(lab->routing, port_cable(port), trouble->downs, lab_now(lab)))
+		if (!old->stale)
+			continue;
+		if (memcmp(&old->config, &new->config, sizeof(new->config)) != 0)
+			strbuf_add(&configs, &new->config, sizeof(new->config));
+		if (!same_netem(&old->netem, &new->netem))
+			add_netem(lab, port, new->netem, &netems);
+		if (routing_set_cable(lab->routing, port_cable(port), new->downs, lab_now(lab)))
 			lab->routing_due_ns = lab_now(lab);
 	}
-	status = configure(lab, changed, error);
-	if (!status && json_array_size(netems))
-		status = session_call(lab, json_pack("{sssO}", "do", "netem", "cables", netems),
-				      NULL, 0, NULL, error);
-	json_decref(netems);
-	free(changed);
-	free(before);
+	lab->ports_stale = false;
+	status = send_blob(lab, "configure", &configs, error) ?:
+			 send_blob(lab, "netem", &netems, error);
+	strbuf_free(&netems);
+	for (uint32_t port = 0; !status && port < lab->fabric->port_count; port++)
+		if (lab->ports[port].stale)
+			lab->ports[port] = wanted[port];
 	return status;
 }

@@ -2,7 +2,7 @@
 /* The lab's clock: waits, and knowing when one can no longer end. */
 #include <string.h>
 
-#include "agent/loop.h"
+#include "base/doc.h"
 #include "lab/job.h"
 #include "observe/describe.h"
 #include "observe/publish.h"
@@ -36,7 +36,7 @@ static int advance(struct lab *lab, uint64_t until_ns, struct error *error)
 		return -1;
 	until_ns = due_ns < until_ns ? due_ns : until_ns;
 	request = json_pack("{ss}", "do", "advance");
-	set_field(request, "until", until_ns > lab_now(lab) ? until_ns : lab_now(lab));
+	doc_set_whole(request, "until", until_ns > lab_now(lab) ? until_ns : lab_now(lab));
 	if (session_call(lab, request, NULL, 0, NULL, error))
 		return -1;
 	if (lab->options.result)
@@ -88,29 +88,25 @@ static bool is_fulfilled(struct waiting *waiting)
 	return lab_now(waiting->lab) - waiting->from_ns >= waiting->until->duration_ns;
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
 /* Longer than any timer of the fabric or of the awaited jobs could keep them still. */
 static uint64_t patience_ns(const struct waiting *waiting)
 {
 	const struct fabric *fabric = waiting->lab->fabric;
-	const struct roce_config *configs = waiting->lab->configs;
-	uint64_t ns = larger(LEAST_PATIENCE_NS, PATIENT_TIMEOUTS * fabric->longest_trip_ns);
+
+	uint64_t ns = roce_max(LEAST_PATIENCE_NS, PATIENT_TIMEOUTS * fabric->longest_trip_ns);
 	uint64_t own_ns = 0;
 
 	for (uint32_t i = 0; i < fabric->port_count; i++) {
-		const struct roce_port_params *port = &configs[i].port;
+		const struct roce_config *config = &waiting->lab->ports[i].config;
+		const struct roce_port_params *port = &config->port;
 
-		if (configs[i].identity.role == ROCE_ROLE_NIC)
-			ns = larger(ns, PATIENT_TIMEOUTS * configs[i].node.ack_timeout_ns);
+		if (config->identity.role == ROCE_ROLE_NIC)
+			ns = roce_max(ns, PATIENT_TIMEOUTS * config->node.ack_timeout_ns);
 		if (port->watchdog != ROCE_WD_OFF)
-			ns = larger(ns, 2 * (port->detect_ns + port->restore_ns));
+			ns = roce_max(ns, 2 * (port->detect_ns + port->restore_ns));
 	}
 	for (size_t i = waiting->ended; i < waiting->until->job_count; i++)
-		own_ns = larger(own_ns, awaited(waiting, i)->quiet_ns);
+		own_ns = roce_max(own_ns, awaited(waiting, i)->quiet_ns);
 	return ns + own_ns;
 }
 
@@ -138,12 +134,11 @@ static uint64_t last_change_ns(const struct lab *lab)
 {
 	uint64_t last_ns = 0;
 
-	for (size_t i = 0; i < lab->schedule.count; i++) {
-		const struct action *action = &lab->schedule.actions[i];
-		const struct job *job = lab_job(lab, action->job);
+	for (size_t i = 1; i <= lab->timers.count; i++) {
+		const struct timer *timer = lab->timers.heap[i];
 
-		if (job->record->state != JOB_ENDED && job->times != NEVER)
-			last_ns = larger(last_ns, action->at_ns);
+		if (lab_job(lab, (int)(uint32_t)timer->order)->times != NEVER)
+			last_ns = roce_max(last_ns, timer->at_ns);
 	}
 	return last_ns;
 }
@@ -158,8 +153,8 @@ static bool review(struct waiting *waiting)
 	waiting->progress = progress;
 	waiting->quiet = !from_ns;
 	if (lab->routing_due_ns != NEVER)
-		from_ns = larger(from_ns, lab->routing_due_ns);
-	waiting->review_ns = larger(from_ns, lab_now(lab)) + patience_ns(waiting);
+		from_ns = roce_max(from_ns, lab->routing_due_ns);
+	waiting->review_ns = roce_max(from_ns, lab_now(lab)) + patience_ns(waiting);
 	return hopeful;
 }
 

@@ -13,49 +13,32 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "live/link.h"
+#include "base/channel.h"
+#include "base/doc.h"
+#include "base/file.h"
 
 /* How often a command in the background looks whether it has been given the terminal. */
 #define BACKGROUND_MS 200
 #define RUNNING (-2)
 
 struct client {
-	struct link link;
-	struct strbuf *answer;
+	struct channel channel;
+	json_t *answer;
 	int signals;
 	int interrupts;
 	bool wants_input;
 	int status; /* or RUNNING */
 };
 
-static bool write_all(int fd, const char *bytes, size_t size)
+static void take_message(struct client *client, const struct message *message)
 {
-	while (size) {
-		ssize_t written = write(fd, bytes, size);
-
-		if (written < 0 && errno == EAGAIN)
-			poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, -1);
-		else if (written < 0 && errno != EINTR)
-			return false;
-		if (written > 0) {
-			bytes += written;
-			size -= written;
-		}
-	}
-	return true;
-}
-
-static void take_frame(struct client *client, const struct frame *frame)
-{
-	int fd = frame->kind == FRAME_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
-
-	if (frame->kind == FRAME_EXIT) {
-		frame_copy(frame, &client->status, sizeof(client->status));
-	} else if (frame->kind == FRAME_TAKEN) {
+	if (json_object_get(message->json, "exit")) {
+		client->status = (int)doc_number(message->json, "exit");
+		client->answer = json_incref(json_object_get(message->json, "answer"));
+	} else if (doc_true(message->json, "taken")) {
 		client->wants_input = true;
-	} else if (frame->kind == FRAME_STDOUT && client->answer) {
-		strbuf_add(client->answer, frame->data, frame->size);
-	} else if (!write_all(fd, frame->data, frame->size)) {
+	} else if (write_all((int)doc_whole(message->json, "stream"), message->blob,
+			     message->blob_size)) {
 		client->status = errno == EPIPE ? 128 + SIGPIPE : STATUS_NO_VERDICT;
 		if (errno != EPIPE)
 			perror("rocelab: cannot write the output");
@@ -65,12 +48,14 @@ static void take_frame(struct client *client, const struct frame *frame)
 /* One stretch of input is under way at a time, so a program that reads slowly slows its source. */
 static void pass_input(struct client *client)
 {
-	static char bytes[LINK_BACKLOG / 2];
+	static char bytes[LIVE_BACKLOG / 2];
 	ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
 
 	if (got < 0 && (errno == EINTR || errno == EAGAIN))
 		return;
-	link_send(&client->link, FRAME_INPUT, bytes, got < 0 ? 0 : got);
+	channel_send(&client->channel,
+		     json_pack("{ss sb sb}", "do", "tell", "input", true, "end", got <= 0), bytes,
+		     got < 0 ? 0 : got);
 	client->wants_input = false;
 }
 
@@ -86,11 +71,15 @@ static void pass_signal(struct client *client)
 	signal = info.ssi_signo;
 	if (signal == SIGWINCH) {
 		if (!ioctl(STDIN_FILENO, TIOCGWINSZ, &size))
-			link_send(&client->link, FRAME_RESIZE, &size, sizeof(size));
+			channel_send(&client->channel,
+				     json_pack("{ss si si}", "do", "tell", "rows", size.ws_row,
+					       "columns", size.ws_col),
+				     NULL, 0);
 	} else if (signal == SIGINT && ++client->interrupts == 3) {
 		client->status = 128 + SIGINT;
 	} else {
-		link_send(&client->link, FRAME_SIGNAL, &signal, sizeof(signal));
+		channel_send(&client->channel, json_pack("{ss si}", "do", "tell", "signal", signal),
+			     NULL, 0);
 	}
 }
 
@@ -106,22 +95,23 @@ static void pump(struct client *client)
 {
 	bool background = client->wants_input && in_background();
 	struct pollfd fds[] = {
-		{ client->link.fd, link_events(&client->link), 0 },
+		channel_pollfd(&client->channel),
 		{ client->wants_input && !background ? STDIN_FILENO : -1, POLLIN, 0 },
 		{ client->signals, POLLIN, 0 },
 	};
-	struct frame frame;
+	struct message message;
 
 	poll(fds, ARRAY_SIZE(fds), background ? BACKGROUND_MS : -1);
 	if (fds[1].revents && !in_background())
 		pass_input(client);
 	if (fds[2].revents)
 		pass_signal(client);
-	link_flush(&client->link);
-	link_read(&client->link);
-	while (client->status == RUNNING && link_next(&client->link, &frame))
-		take_frame(client, &frame);
-	if (client->status == RUNNING && client->link.closed) {
+	channel_flush(&client->channel);
+	if (client->status == RUNNING && !channel_receive(&client->channel, &message, 0)) {
+		take_message(client, &message);
+		message_free(&message);
+	}
+	if (client->status == RUNNING && client->channel.closed) {
 		fputs("rocelab: the lab has gone.\n", stderr);
 		client->status = STATUS_NO_VERDICT;
 	}
@@ -155,7 +145,7 @@ static bool make_raw(struct termios *cooked)
 	return !tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
 }
 
-static int converse(struct client *client, unsigned int flags)
+static void converse(struct client *client, unsigned int flags)
 {
 	sighandler_t on_pipe = signal(SIGPIPE, SIG_IGN);
 	struct termios cooked;
@@ -169,48 +159,36 @@ static int converse(struct client *client, unsigned int flags)
 	if (raw)
 		tcsetattr(STDIN_FILENO, TCSADRAIN, &cooked);
 	close(client->signals);
-	link_close(&client->link);
+	channel_close(&client->channel);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	signal(SIGPIPE, on_pipe);
-	return client->status;
 }
 
-int client_request(const struct lab_name *lab, json_t *request, unsigned int flags,
-		   struct strbuf *answer)
+int client_request(const struct lab_name *lab, json_t *request, unsigned int flags, json_t **answer)
 {
-	struct client client = {
-		.answer = answer,
-		.wants_input = flags & CLIENT_INPUT,
-		.status = RUNNING,
-	};
-	char *text = json_dumps(request, JSON_COMPACT);
+	struct client client = { .wants_input = flags & CLIENT_INPUT, .status = RUNNING };
 	struct error err;
 
-	json_decref(request);
-	if (text)
-		client.link.fd = registry_connect(lab, &err);
-	else
-		client.link.fd = error_input(&err, "what is sent to a lab must be UTF-8 text.");
-	if (client.link.fd >= 0)
-		link_send(&client.link, FRAME_REQUEST, text, strlen(text));
-	free(text);
+	client.channel.fd = request ?
+				    registry_connect(lab, &err) :
+				    error_input(&err, "what is sent to a lab must be UTF-8 text.");
+	if (client.channel.fd < 0) {
+		json_decref(request);
+		return error_print(&err, stderr);
+	}
+	channel_send(&client.channel, request, NULL, 0);
 	fflush(stdout);
-	return client.link.fd < 0 ? error_print(&err, stderr) : converse(&client, flags);
+	converse(&client, flags);
+	if (answer)
+		*answer = client.answer;
+	return client.status;
 }
 
 json_t *client_ask(const struct lab_name *lab, json_t *request, int *status)
 {
-	struct strbuf text = { 0 };
 	json_t *answer = NULL;
 
-	*status = client_request(lab, request, 0, &text);
-	if (!*status)
-		answer = json_loads(strbuf_text(&text), 0, NULL);
-	if (!*status && !answer) {
-		fputs("rocelab: the lab's answer is garbled.\n", stderr);
-		*status = STATUS_NO_VERDICT;
-	}
-	strbuf_free(&text);
+	*status = client_request(lab, request, 0, &answer);
 	return answer;
 }
 

@@ -5,7 +5,6 @@
 
 #include <jansson.h>
 
-#include "base/strbuf.h"
 #include "live/registry.h"
 
 /* What a request takes from this process while it runs. */
@@ -17,10 +16,10 @@ enum {
 
 /*
  * Makes a request, whose reference it takes over, and returns its exit status. Its output goes to
- * `answer`, or to standard output if that is NULL, and its errors to standard error.
+ * this process's streams, and its answer, if it has one, to *answer.
  */
 int client_request(const struct lab_name *lab, json_t *request, unsigned int flags,
-		   struct strbuf *answer);
+		   json_t **answer);
 
 /* The same for an answer in JSON. Gives NULL, having said why, unless *status is 0. */
 json_t *client_ask(const struct lab_name *lab, json_t *request, int *status);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <editline/readline.h>
 #include "live/editor.h"
 
 #include <dlfcn.h>
@@ -14,20 +15,6 @@
 
 #define HISTORY_LINES 1000
 
-/* libedit's readline interface. */
-static struct {
-	char *(*readline)(const char *prompt);
-	int (*add_history)(const char *line);
-	int (*read_history)(const char *path);
-	int (*write_history)(const char *path);
-	void (*stifle_history)(int lines);
-	char *(**rl_completion_entry_function)(const char *word, int state);
-	const char **rl_basic_word_break_characters;
-	int *rl_completion_append_character;
-} edit;
-
-#define FIND(library, name) (edit.name = dlsym(library, #name))
-
 static editor_completer *completer;
 static char *history_path;
 static volatile sig_atomic_t got_interrupt;
@@ -41,7 +28,7 @@ static char *next_match(const char *word, int state)
 		free(matches);
 		rest = matches = completer(word);
 	}
-	*edit.rl_completion_append_character = '\0';
+	rl_completion_append_character = '\0';
 	match = strsep(&rest, "\n");
 	return match && *match ? xstrdup(match) : NULL;
 }
@@ -60,28 +47,19 @@ static void open_history(void)
 		return;
 	if (!file_make_folder(folder, &ignored)) {
 		history_path = path_join(folder, "history");
-		edit.stifle_history(HISTORY_LINES);
-		edit.read_history(history_path);
+		stifle_history(HISTORY_LINES);
+		read_history(history_path);
 	}
 	free(folder);
 }
 
 void editor_open(editor_completer *complete)
 {
-	void *library = dlopen("libedit.so.2", RTLD_NOW);
 
-	if (!library || !FIND(library, add_history) || !FIND(library, read_history) ||
-	    !FIND(library, write_history) || !FIND(library, stifle_history) ||
-	    !FIND(library, rl_completion_entry_function) ||
-	    !FIND(library, rl_basic_word_break_characters) ||
-	    !FIND(library, rl_completion_append_character) || !FIND(library, readline)) {
-		fputs("For line editing and history, install libedit2.\n", stderr);
-		return;
-	}
 	setlocale(LC_CTYPE, "");
 	completer = complete;
-	*edit.rl_completion_entry_function = next_match;
-	*edit.rl_basic_word_break_characters = " \t\n\"'(){}[],;:=<>+-*/%#~^&|";
+	rl_completion_entry_function = next_match;
+	rl_basic_word_break_characters = " \t\n\"'(){}[],;:=<>+-*/%#~^&|";
 	open_history();
 }
 
@@ -90,34 +68,18 @@ static void on_interrupt(int signal __attribute__((unused)))
 	got_interrupt = true;
 }
 
-static char *read_plainly(const char *prompt)
-{
-	char *line = NULL;
-	size_t size = 0;
-
-	fputs(prompt, stdout);
-	fflush(stdout);
-	clearerr(stdin);
-	if (getline(&line, &size, stdin) < 0) {
-		free(line);
-		return NULL;
-	}
-	line[strcspn(line, "\n")] = '\0';
-	return line;
-}
-
 char *editor_read(const char *prompt, bool *interrupted)
 {
 	char *line;
 
 	got_interrupt = false;
 	sigaction(SIGINT, &(struct sigaction){ .sa_handler = on_interrupt }, NULL);
-	line = (edit.readline ?: read_plainly)(prompt);
+	line = readline(prompt);
 	*interrupted = got_interrupt;
-	if (line && *line && edit.readline) {
-		edit.add_history(line);
+	if (line && *line) {
+		add_history(line);
 		if (history_path)
-			edit.write_history(history_path);
+			write_history(history_path);
 	}
 	return line;
 }

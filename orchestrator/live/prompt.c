@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/strbuf.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "live/client.h"
 #include "live/editor.h"
-#include "live/link.h"
 
 static const struct lab_name *completing_lab;
 

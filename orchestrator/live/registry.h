@@ -17,6 +17,12 @@
 /* In a lab's log, this comes before the error that ended it. */
 #define LOG_FAILURE "It failed: "
 
+/* Whichever end of a connection has this much unsent takes in no more until some has gone. */
+#define LIVE_BACKLOG (256 << 10)
+
+/* The exit status of a line of Lua that needs more lines. */
+#define EXIT_INCOMPLETE (-1)
+
 struct lab_name {
 	char text[LAB_NAME_LENGTH + 1];
 };

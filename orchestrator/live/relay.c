@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "base/doc.h"
+#include "fabric/place.h"
 #include "live/server.h"
 
 /* Sends a request about the peer's program. Returns how much input it has yet to take. */
@@ -13,7 +14,7 @@ static size_t tell(struct server *server, struct peer *peer, json_t *request, co
 	struct error err;
 	size_t unwritten;
 
-	json_object_set_new(request, "job", json_integer(peer->job));
+	doc_set_whole(request, "job", peer->job);
 	if (lab_call(server->lab, request, blob, size, &reply, &err)) {
 		peer_fail(server, peer, &err);
 		return 0;
@@ -53,47 +54,35 @@ void relay_start(struct server *server, struct peer *peer, json_t *request)
 		return;
 	}
 	peer->job = ++server->last_job;
-	json_object_set_new(request, "node", json_integer(node));
+	doc_set_whole(request, "node", node);
 	tell(server, peer, json_incref(request), NULL, 0);
 }
 
-void relay_frame(struct server *server, struct peer *peer, const struct frame *frame)
+void relay_message(struct server *server, struct peer *peer, const struct message *message)
 {
-	struct winsize size;
-	int signal;
-
-	server->active_wall_ns = wall_ns();
-	if (frame->kind == FRAME_INPUT) {
-		tell(server, peer, json_pack("{ss sb}", "do", "input", "end", !frame->size),
-		     frame->data, frame->size);
-		peer->feeding = frame->size > 0;
-	} else if (frame->kind == FRAME_RESIZE && frame_copy(frame, &size, sizeof(size))) {
-		tell(server, peer,
-		     json_pack("{ss si si}", "do", "resize", "rows", size.ws_row, "columns",
-			       size.ws_col),
-		     NULL, 0);
-	} else if (frame->kind == FRAME_SIGNAL && frame_copy(frame, &signal, sizeof(signal))) {
-		tell(server, peer, json_pack("{ss si}", "do", "signal", "signal", signal), NULL, 0);
-	}
+	server->active_wall_ns = clock_ns(CLOCK_MONOTONIC);
+	peer->feeding |= message->blob_size > 0;
+	if (doc_is(message->json, "do", "tell"))
+		tell(server, peer, json_incref(message->json), message->blob, message->blob_size);
 }
 
 void relay_tend(struct server *server, struct peer *peer)
 {
-	bool behind = peer->link.out.length > LINK_BACKLOG && !peer->link.closed;
+	bool behind = peer->channel.unsent.length > LIVE_BACKLOG && !peer->channel.closed;
 
 	if (behind != peer->held) {
 		peer->held = behind;
-		tell(server, peer, json_pack("{ss sb}", "do", "hold", "on", behind), NULL, 0);
+		tell(server, peer, json_pack("{ss sb}", "do", "tell", "hold", behind), NULL, 0);
 	}
 	if (!peer->job)
 		return;
-	if (peer->link.closed) {
-		tell(server, peer, json_pack("{ss s[I]}", "do", "stop", "jobs", peer->job), NULL,
-		     0);
+	if (peer->channel.closed) {
+		tell(server, peer, json_pack("{ss}", "do", "stop"), NULL, 0);
 	} else if (peer->feeding &&
-		   tell(server, peer, json_pack("{ss}", "do", "input"), NULL, 0) < LINK_BACKLOG) {
+		   tell(server, peer, json_pack("{ss sb}", "do", "tell", "input", true), NULL, 0) <
+			   LIVE_BACKLOG) {
 		peer->feeding = false;
-		link_send(&peer->link, FRAME_TAKEN, NULL, 0);
+		channel_send(&peer->channel, json_pack("{sb}", "taken", true), NULL, 0);
 	}
 }
 
@@ -106,12 +95,11 @@ void relay_event(void *context, json_t *event, const void *blob)
 		peer = peer->next;
 	if (!peer)
 		return;
-	server->active_wall_ns = wall_ns();
+	server->active_wall_ns = clock_ns(CLOCK_MONOTONIC);
 	if (doc_is(event, "event", "output"))
-		link_send(&peer->link,
-			  doc_number(event, "stream") == 2 ? FRAME_STDERR : FRAME_STDOUT,
-			  (const char *)blob + (size_t)doc_number(event, "offset"),
-			  doc_number(event, "length"));
+		channel_send(&peer->channel, json_incref(event),
+			     (const char *)blob + (size_t)doc_number(event, "offset"),
+			     doc_number(event, "length"));
 	else if (doc_is(event, "event", "done"))
 		peer_finish(peer, doc_number(event, "exit_code"));
 }

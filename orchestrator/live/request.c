@@ -10,16 +10,6 @@
 #include "live/server.h"
 #include "live/show.h"
 
-static void answer_json(struct peer *peer, json_t *answer)
-{
-	FILE *out = peer_stream(peer);
-
-	json_dumpf(answer, out, JSON_COMPACT);
-	fclose(out);
-	json_decref(answer);
-	peer_finish(peer, STATUS_PASS);
-}
-
 static void serve_status(struct server *server, struct peer *peer,
 			 json_t *request __attribute__((unused)))
 {
@@ -28,13 +18,14 @@ static void serve_status(struct server *server, struct peer *peer,
 
 	for (struct peer *other = server->peers; other; other = other->next)
 		programs += other->job != 0;
-	answer_json(peer, json_pack("{ss ss ss so? so sI sI sI sI}", "name", server->name.text,
-				    "mode", server->native ? "native" : "guest", "fabric", summary,
-				    "file", doc_new_text(server->file), "out",
-				    doc_new_text(server->out_dir), "pid", (json_int_t)getpid(),
-				    "lab_ns", (json_int_t)lab_now(server->lab), "wall_ns",
-				    (json_int_t)(wall_ns() - server->started_wall_ns), "programs",
-				    programs));
+	peer_answer(peer,
+		    json_pack("{ss ss ss so? so sI sI sI sI}", "name", server->name.text, "mode",
+			      server->native ? "native" : "guest", "fabric", summary, "file",
+			      doc_new_text(server->file), "out", doc_new_text(server->out_dir),
+			      "pid", (json_int_t)getpid(), "lab_ns",
+			      (json_int_t)lab_now(server->lab), "wall_ns",
+			      (json_int_t)(clock_ns(CLOCK_MONOTONIC) - server->started_wall_ns),
+			      "programs", programs));
 	free(summary);
 }
 
@@ -45,7 +36,7 @@ static void serve_show(struct server *server, struct peer *peer, json_t *request
 				   doc_text(request, "place"), &err);
 
 	if (rows)
-		answer_json(peer, rows);
+		peer_answer(peer, rows);
 	else
 		peer_fail(server, peer, &err);
 }
@@ -54,7 +45,7 @@ static void serve_complete(struct server *server, struct peer *peer, json_t *req
 {
 	char *words = script_session_complete(server->session, doc_text(request, "text"));
 
-	answer_json(peer, json_pack("[s]", words ?: ""));
+	peer_answer(peer, json_pack("[s]", words ?: ""));
 	free(words);
 }
 
@@ -129,8 +120,8 @@ void request_serve(struct server *server, struct peer *peer)
 		return;
 	peer->request = NULL;
 	if (handler) {
-		pacer_settle(&server->pacer, lab_now(server->lab), wall_ns());
-		server->active_wall_ns = wall_ns();
+		pacer_settle(&server->pacer, lab_now(server->lab), clock_ns(CLOCK_MONOTONIC));
+		server->active_wall_ns = clock_ns(CLOCK_MONOTONIC);
 		handler->serve(server, peer, request);
 	} else {
 		error_input(&err, "this lab was started by another version. Take it down first.");

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The inside of a lab's daemon: one thread that serves commands between steps of the clock. */
+/*
+ * The inside of a live lab's daemon: one thread that serves commands between steps of the clock.
+ *
+ * A command connects, sends one request, and gets messages until one has "exit". The channel never
+ * blocks, since a command that is stopped or slow must not hold the lab up; instead, whoever has
+ * LIVE_BACKLOG bytes unsent takes in no more. A line of Lua that waits serves the other commands
+ * from inside its wait, so only one line runs at a time. docs/protocol.md has the messages.
+ */
 #ifndef LIVE_SERVER_H
 #define LIVE_SERVER_H
 
@@ -8,7 +15,6 @@
 #include <stdio.h>
 
 #include "lab/job.h"
-#include "live/link.h"
 #include "live/pacer.h"
 #include "live/registry.h"
 #include "script/script.h"
@@ -16,12 +22,12 @@
 /* A command that is connected. */
 struct peer {
 	struct peer *next;
-	struct link link;
+	struct channel channel;
 	json_t *request; /* until it is acted on */
-	bool answered;	 /* it goes once the link has been flushed */
-	bool evaluating; /* its line is running, and the link is not read meanwhile */
+	bool answered;	 /* it goes once the channel has been flushed */
+	bool evaluating; /* its line is running, and the channel is not read meanwhile */
 	json_int_t job;	 /* of its program, or 0 */
-	bool held;	 /* the program's output waits for the link */
+	bool held;	 /* the program's output waits for the channel */
 	bool feeding;	 /* the program has yet to take its input */
 };
 
@@ -45,7 +51,7 @@ struct server {
 };
 
 /* Set by a signal, to end the line that is running. */
-extern volatile sig_atomic_t server_line_cancelled;
+extern volatile sig_atomic_t server_line_cancelled, server_stopping;
 
 /* Fills in the hooks that the session's labs need, and takes over signals. */
 void server_prepare(struct server *server);
@@ -62,6 +68,9 @@ void server_watch(const struct peer *peer);
 /* Ends a peer's request with an exit status. */
 void peer_finish(struct peer *peer, int status);
 
+/* Ends it with success, and this answer, whose reference it takes over. */
+void peer_answer(struct peer *peer, json_t *answer);
+
 /* Ends it with an error's text and status. */
 void peer_report(struct peer *peer, const struct error *err);
 
@@ -77,15 +86,13 @@ void request_serve(struct server *server, struct peer *peer);
 /* Starts the program that the request describes. */
 void relay_start(struct server *server, struct peer *peer, json_t *request);
 
-/* Passes a frame on to the peer's program. */
-void relay_frame(struct server *server, struct peer *peer, const struct frame *frame);
+/* Passes input, a signal or a window's size on to the peer's program. */
+void relay_message(struct server *server, struct peer *peer, const struct message *message);
 
 /* Matches the program's pace to the peer's, and kills it if the peer has gone. */
 void relay_tend(struct server *server, struct peer *peer);
 
 /* Passes a program's output or its end on to its peer. The context is the server. */
 void relay_event(void *context, json_t *event, const void *blob);
-
-uint64_t wall_ns(void);
 
 #endif

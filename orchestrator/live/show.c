@@ -9,10 +9,11 @@
 #include "base/doc.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "live/table.h"
+#include "fabric/place.h"
+#include "live/view_table.h"
 
 /* A port as the kernel has it now. */
-struct port_state {
+struct port_reading {
 	const struct fabric *fabric;
 	const struct port *port;
 	int prio; /* the one asked for, or PRIO_ROCE */
@@ -20,7 +21,7 @@ struct port_state {
 	struct roce_xstats stats;
 };
 
-static json_t *add_port_row(json_t *rows, const struct port_state *state)
+static json_t *add_port_row(json_t *rows, const struct port_reading *state)
 {
 	json_t *row = json_pack("{ss}", "port", state->port->place);
 
@@ -29,7 +30,7 @@ static json_t *add_port_row(json_t *rows, const struct port_state *state)
 }
 
 /* A queue is named as in SONiC: its port, a colon and its priority. */
-static json_t *add_queue_row(json_t *rows, const struct port_state *state, int prio)
+static json_t *add_queue_row(json_t *rows, const struct port_reading *state, int prio)
 {
 	json_t *row = add_port_row(rows, state);
 
@@ -39,12 +40,12 @@ static json_t *add_queue_row(json_t *rows, const struct port_state *state, int p
 }
 
 /* A priority that was asked for is shown alone; otherwise those that are of interest. */
-static bool is_shown(const struct port_state *state, int prio, bool of_interest)
+static bool is_shown(const struct port_reading *state, int prio, bool of_interest)
 {
 	return state->prio == PRIO_ROCE ? of_interest : state->prio == prio;
 }
 
-static void topology_rows(json_t *rows, const struct port_state *state)
+static void topology_rows(json_t *rows, const struct port_reading *state)
 {
 	const struct node *node = &state->fabric->nodes[state->port->node];
 	json_t *row = add_port_row(rows, state);
@@ -59,7 +60,7 @@ static void topology_rows(json_t *rows, const struct port_state *state)
 	doc_set_text(row, "link", state->config.port.link ? "up" : "down");
 }
 
-static const struct column topology_columns[] = {
+static const struct view_column topology_columns[] = {
 	{ "NODE", "node" },
 	{ "ADDRESS", "address" },
 	{ "INTERFACE", "interface" },
@@ -70,7 +71,7 @@ static const struct column topology_columns[] = {
 	{ 0 },
 };
 
-static void pfc_rows(json_t *rows, const struct port_state *state)
+static void pfc_rows(json_t *rows, const struct port_reading *state)
 {
 	json_t *row = add_port_row(rows, state);
 	char key[16];
@@ -91,9 +92,13 @@ static void pfc_rows(json_t *rows, const struct port_state *state)
 	PFC_COLUMN(way, 0), PFC_COLUMN(way, 1), PFC_COLUMN(way, 2), PFC_COLUMN(way, 3), \
 		PFC_COLUMN(way, 4), PFC_COLUMN(way, 5), PFC_COLUMN(way, 6), PFC_COLUMN(way, 7)
 
-static const struct column pfc_rx_columns[] = { { "Port Rx", "port" }, PFC_COLUMNS("rx"), { 0 } };
+static const struct view_column pfc_rx_columns[] = { { "Port Rx", "port" },
+						     PFC_COLUMNS("rx"),
+						     { 0 } };
 
-static const struct column pfc_tx_columns[] = { { "Port Tx", "port" }, PFC_COLUMNS("tx"), { 0 } };
+static const struct view_column pfc_tx_columns[] = { { "Port Tx", "port" },
+						     PFC_COLUMNS("tx"),
+						     { 0 } };
 
 /* LAST is the part of each count since the latest storm began. */
 static void put_storm_counts(json_t *row, const struct roce_queue_counters *counters,
@@ -111,7 +116,7 @@ static void put_storm_counts(json_t *row, const struct roce_queue_counters *coun
 	doc_set_number(row, "rx_last_drop", counters->watchdog_rx_drops - at_trip->rx_drop);
 }
 
-static void watchdog_rows(json_t *rows, const struct port_state *state)
+static void watchdog_rows(json_t *rows, const struct port_reading *state)
 {
 	for (int p = 0; p < ROCE_PRIOS; p++) {
 		const struct roce_queue_counters *counters = &state->stats.prio[p].counters;
@@ -129,7 +134,7 @@ static void watchdog_rows(json_t *rows, const struct port_state *state)
 	}
 }
 
-static const struct column watchdog_columns[] = {
+static const struct view_column watchdog_columns[] = {
 	{ "QUEUE", "queue" },
 	{ "STATUS", "status" },
 	{ "STORM DETECTED/RESTORED", "detected", CELL_PLAIN, "restored" },
@@ -147,15 +152,15 @@ static const char *queue_status(uint64_t state)
 	return state & ROCE_QUEUE_PAUSED ? "paused" : "open";
 }
 
-#define PUT_COUNTER(field, help) doc_set_number(row, #field, counters->field);
-#define PLUS_COUNTER(field, help) +counters->field
+#define PUT_COUNTER(field, help, ...) doc_set_number(row, #field, counters->field);
+#define PLUS_COUNTER(field, help, ...) +counters->field
 
 static uint64_t all_drops(const struct roce_queue_counters *counters)
 {
 	return 0 ROCE_DROP_COUNTERS(PLUS_COUNTER);
 }
 
-static void queue_rows(json_t *rows, const struct port_state *state)
+static void queue_rows(json_t *rows, const struct port_reading *state)
 {
 	int roce = state->config.dscp_to_prio[state->config.node.roce_dscp];
 
@@ -176,7 +181,7 @@ static void queue_rows(json_t *rows, const struct port_state *state)
 	}
 }
 
-static const struct column queue_columns[] = {
+static const struct view_column queue_columns[] = {
 	{ "QUEUE", "queue" },
 	{ "STATUS", "status" },
 	{ "DEPTH", "queue_bytes", CELL_SIZE },
@@ -189,7 +194,7 @@ static const struct column queue_columns[] = {
 	{ 0 },
 };
 
-static void drop_rows(json_t *rows, const struct port_state *state)
+static void drop_rows(json_t *rows, const struct port_reading *state)
 {
 	for (int p = 0; p < ROCE_PRIOS; p++) {
 		const struct roce_queue_counters *counters = &state->stats.prio[p].counters;
@@ -203,20 +208,20 @@ static void drop_rows(json_t *rows, const struct port_state *state)
 	}
 }
 
-#define DROP_COLUMN(field, help) { &#field[sizeof("drop_") - 1], #field },
+#define DROP_COLUMN(field, help, ...) { &#field[sizeof("drop_") - 1], #field },
 
-static const struct column drop_columns[] = { { "QUEUE", "queue" },
-					      { "DROPS", "drops" },
-					      ROCE_DROP_COUNTERS(DROP_COLUMN){ 0 } };
+static const struct view_column drop_columns[] = { { "QUEUE", "queue" },
+						   { "DROPS", "drops" },
+						   ROCE_DROP_COUNTERS(DROP_COLUMN){ 0 } };
 
-static const struct column route_columns[] = {
+static const struct view_column route_columns[] = {
 	{ "NODE", "node" }, { "TO", "to" }, { "METRIC", "metric" }, { "NEXT HOPS", "via" }, { 0 }
 };
 
 static const struct view {
 	const char *name;
-	void (*port_rows)(json_t *rows, const struct port_state *state); /* NULL for routes */
-	const struct column *tables[2];
+	void (*port_rows)(json_t *rows, const struct port_reading *state); /* NULL for routes */
+	const struct view_column *tables[2];
 } views[] = {
 	{ "topology", topology_rows, { topology_columns } },
 	{ "pfc counters", pfc_rows, { pfc_rx_columns, pfc_tx_columns } },
@@ -250,7 +255,7 @@ const char *show_choose(char *const *words, int *taken, struct error *err)
 	return view ? view->name : NULL;
 }
 
-static int gather_port(struct lab *lab, const struct view *view, struct port_state *state,
+static int gather_port(struct lab *lab, const struct view *view, struct port_reading *state,
 		       json_t *rows, struct error *err)
 {
 	json_t *request = json_pack("{ss si}", "do", "read", "port", state->port->id);
@@ -297,7 +302,7 @@ static int gather_routes(struct lab *lab, uint32_t node, json_t *rows, struct er
 json_t *show_gather(struct lab *lab, const char *name, const char *where, struct error *err)
 {
 	const struct view *view = view_named(name, err);
-	struct port_state state = { .fabric = lab_fabric(lab) };
+	struct port_reading state = { .fabric = lab_fabric(lab) };
 	struct place place;
 	int failed = 0;
 	json_t *rows;
@@ -327,6 +332,6 @@ void show_print(FILE *out, const char *name, const json_t *rows)
 	for (size_t i = 0; view && i < ARRAY_SIZE(view->tables) && view->tables[i]; i++) {
 		if (i)
 			fputc('\n', out);
-		table_print_rows(out, view->tables[i], rows);
+		view_table_print(out, view->tables[i], rows);
 	}
 }

@@ -126,14 +126,8 @@ static int compare_drops(const void *a, const void *b)
 	return x->cause - y->cause;
 }
 
-static const char *const cause_phrases[DROP_CAUSES] = {
-	"arriving frames overran the headroom",
-	"the lossy queue was full",
-	"the watchdog discarded them",
-	"a fault on the cable",
-	"their TTL ran out",
-	"there was no route",
-};
+#define PHRASE(field, help, phrase) phrase,
+static const char *const cause_phrases[] = { ROCE_DROP_COUNTERS(PHRASE) };
 
 void describe_drops(const struct history *history, const uint32_t *ports, size_t port_count,
 		    const struct window *window, struct diagnosis *out)
@@ -148,7 +142,7 @@ void describe_drops(const struct history *history, const uint32_t *ports, size_t
 						   n / DROP_CAUSES, (int)(n % DROP_CAUSES) };
 
 			drop.frames = history_count(history, drop.port, 1U << drop.prio,
-						    QUEUE_drop_headroom + drop.cause, window);
+						    QUEUE_FIRST_DROP + drop.cause, window);
 			if (drop.frames)
 				*ARRAY_PUSH(counts, count) = drop;
 		}

@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/names.h"
 
-#define COUNTER_NAME(field, help) #field,
+#define COUNTER_NAME(field, help, ...) #field,
 
 const char *drop_cause_name(int cause)
 {
@@ -23,7 +24,7 @@ struct history *history_new(const struct fabric *fabric)
 	history->fabric = fabric;
 	history->queues = xcalloc((size_t)fabric->port_count * ROCE_PRIOS, sizeof(void *));
 	history->nics = xcalloc(fabric->nic_count, sizeof(*history->nics));
-	history->unbound = json_object();
+	history->unbound = g_hash_table_new(NULL, NULL);
 	*ARRAY_PUSH(history->marks, history->mark_count) = 0;
 	return history;
 }
@@ -84,7 +85,7 @@ void history_free(struct history *history)
 		free(history->deadlocks[i].record);
 	for (size_t i = 0; i < history->storm_count; i++)
 		free(history->storms[i].chain);
-	json_decref(history->unbound);
+	g_hash_table_unref(history->unbound);
 	free(history->blind_spot);
 	free(history->marks);
 	free(history->queues);
@@ -175,13 +176,21 @@ uint64_t history_count(const struct history *history, uint32_t port, unsigned in
 
 struct meter *history_meter(const struct history *history, const struct roce_meter_key *key)
 {
-	const uint32_t addresses[] = { key->from, key->to };
-	json_int_t number = key->meter;
+	size_t number = key->meter ?:
+				     GPOINTER_TO_SIZE(g_hash_table_lookup(history->unbound,
+									  pair_key(key->from, key->to)));
 
-	if (!number)
-		number = json_integer_value(json_object_getn(
-			history->unbound, (const char *)addresses, sizeof(addresses)));
 	return number && number <= history->meter_count ? &history->meters[number - 1] : NULL;
+}
+
+struct meter *history_meet_meter(struct history *history, const struct roce_meter_key *key)
+{
+	if (!key->meter && !history_meter(history, key))
+		g_hash_table_insert(history->unbound, pair_key(key->from, key->to),
+				    GSIZE_TO_POINTER(history_add_meter(
+					    history, 0, history_node_at(history, key->from),
+					    history_node_at(history, key->to))));
+	return history_meter(history, key);
 }
 
 uint32_t history_node_at(const struct history *history, uint32_t address)

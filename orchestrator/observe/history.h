@@ -13,24 +13,6 @@
 #include "observe/spread.h"
 #include "uapi/roce_netlink.h"
 
-#define QUEUE_COUNTER_ID(field, help) QUEUE_##field,
-enum queue_counter {
-	ROCE_QUEUE_COUNTERS(QUEUE_COUNTER_ID) QUEUE_COUNTERS
-};
-
-#define NIC_COUNTER_ID(field, help) NIC_##field,
-enum nic_counter {
-	ROCE_NIC_COUNTERS(NIC_COUNTER_ID) NIC_COUNTERS
-};
-
-#define METER_COUNTER_ID(field, help) METER_##field,
-enum meter_counter {
-	ROCE_METER_COUNTERS(METER_COUNTER_ID) METER_COUNTERS
-};
-
-/* Cause number n is counted in QUEUE_drop_headroom + n. */
-#define DROP_CAUSES (QUEUE_drop_no_route - QUEUE_drop_headroom + 1)
-
 /* "headroom", "lossy" and so on. */
 const char *drop_cause_name(int cause);
 
@@ -96,7 +78,7 @@ struct history {
 	struct nic_history *nics;
 	struct meter *meters;
 	uint32_t meter_count;
-	json_t *unbound;	  /* the meter numbers of programs' traffic, by addresses */
+	GHashTable *unbound;	  /* the meter numbers of programs' traffic, by addresses */
 	struct job_record **jobs; /* job number n is jobs[n - 1] */
 	size_t job_count;
 
@@ -123,9 +105,8 @@ uint32_t history_add_meter(struct history *history, int job, uint32_t from, uint
 /* Returns the next record of a stream and moves past it; NULL at the end, or if it is malformed. */
 const struct roce_rec *record_next(const void **stream, size_t *size);
 
-/* Takes in a harvest: its records, and its latencies, which may be NULL. */
-int history_harvest(struct history *history, const void *stream, size_t size, json_t *latency,
-		    struct error *error);
+/* Takes in a harvest. */
+int history_harvest(struct history *history, const void *stream, size_t size, struct error *error);
 
 /* Closes the open epoch at the present, unless no time has passed in it. */
 void history_mark(struct history *history);
@@ -161,6 +142,9 @@ uint64_t history_job_total(const struct history *history, const struct job_recor
 
 /* The meter that a record is about, or NULL. */
 struct meter *history_meter(const struct history *history, const struct roce_meter_key *key);
+
+/* The same, but programs' traffic gets a meter when it is first seen. */
+struct meter *history_meet_meter(struct history *history, const struct roce_meter_key *key);
 
 /* The node with an address in network byte order, or NO_ID. */
 uint32_t history_node_at(const struct history *history, uint32_t address);

@@ -73,22 +73,18 @@ static bool take_queue(struct history *history, const void *bytes)
 static bool take_level(struct history *history, const void *bytes)
 {
 	const struct roce_rec_level *record = bytes;
-	struct queue_history *queue = find_queue(history, record->port, record->prio);
-	struct spread spread = {
-		.count = (record->head.size - sizeof(*record)) / sizeof(record->bins[0]),
-		.epoch = history_epoch(history),
-		.lowest = record->lowest,
-		.sum = (double)record->byte_ns_high * 0x1p64 + (double)record->byte_ns_low,
-	};
+	struct queue_history *queue = record->kind <= ROCE_LEVEL_HEADROOM ?
+					      find_queue(history, record->port, record->prio) :
+					      NULL;
+	struct meter *meter =
+		record->kind == ROCE_LEVEL_LATENCY ?
+			history_meter(history, &(struct roce_meter_key){ record->port }) :
+			NULL;
 
-	if (!queue || record->kind >= ARRAY_SIZE(queue->levels))
-		return false;
-	spread.bins = xcalloc(spread.count, sizeof(*spread.bins));
-	for (uint32_t i = 0; i < spread.count; i++)
-		spread.bins[i] = (struct spread_bin){ record->bins[i].highest, record->bins[i].ns };
-	spread_log_add(&queue->levels[record->kind], &spread);
-	spread_free(&spread);
-	return true;
+	if (queue || meter)
+		spread_log_add(queue ? &queue->levels[record->kind] : &meter->latency,
+			       history_epoch(history), record);
+	return queue || meter;
 }
 
 static bool take_nic(struct history *history, const void *bytes)
@@ -102,27 +98,14 @@ static bool take_nic(struct history *history, const void *bytes)
 	return true;
 }
 
-static struct meter *add_unbound_meter(struct history *history, const struct roce_meter_key *key)
-{
-	const uint32_t addresses[] = { key->from, key->to };
-	uint32_t number = history_add_meter(history, 0, history_node_at(history, key->from),
-					    history_node_at(history, key->to));
-
-	json_object_setn_new_nocheck(history->unbound, (const char *)addresses, sizeof(addresses),
-				     json_integer(number));
-	return &history->meters[number - 1];
-}
-
 static bool take_meter(struct history *history, const void *bytes)
 {
 	const struct roce_rec_meter *record = bytes;
-	struct meter *meter = history_meter(history, &record->key);
+	struct meter *meter = history_meet_meter(history, &record->key);
 	uint32_t epoch = history_epoch(history);
 
-	if (!meter && record->key.meter)
-		return false;
 	if (!meter)
-		meter = add_unbound_meter(history, &record->key);
+		return false;
 	set_tracks(meter->counters, epoch, &record->counters, sizeof(record->counters));
 	track_set(&meter->last_accept_ns, epoch, record->last_accept_ns);
 	if (meter->stall_epoch != epoch ||
@@ -208,38 +191,12 @@ static void end_deadlocks(struct history *history, const void *stream, size_t si
 	}
 }
 
-static void take_latency(struct history *history, json_t *entry)
-{
-	struct roce_meter_key key = { .meter =
-					      json_integer_value(json_object_get(entry, "meter")) };
-	struct meter *meter = history_meter(history, &key);
-	json_t *bins = json_object_get(entry, "bins"), *bin;
-	struct spread spread = {
-		.bins = xcalloc(json_array_size(bins), sizeof(*spread.bins)),
-		.count = json_array_size(bins),
-		.epoch = history_epoch(history),
-		.lowest = json_integer_value(json_object_get(entry, "min")),
-		.sum = json_number_value(json_object_get(entry, "sum")),
-	};
-	size_t i;
-
-	json_array_foreach(bins, i, bin) {
-		spread.bins[i].highest = json_integer_value(json_array_get(bin, 0));
-		spread.bins[i].weight = json_integer_value(json_array_get(bin, 1));
-	}
-	if (meter)
-		spread_log_add(&meter->latency, &spread);
-	spread_free(&spread);
-}
-
-int history_harvest(struct history *history, const void *stream, size_t size, json_t *latency,
-		    struct error *error)
+int history_harvest(struct history *history, const void *stream, size_t size, struct error *error)
 {
 	const struct roce_rec *record;
 	const void *rest = stream;
-	size_t left = size, i;
+	size_t left = size;
 	bool has_ledger = false;
-	json_t *entry;
 
 	history->harvests++;
 	while ((record = record_next(&rest, &left))) {
@@ -253,8 +210,7 @@ int history_harvest(struct history *history, const void *stream, size_t size, js
 	if (history->ledger.now_ns > history->now_ns)
 		history->now_ns = history->ledger.now_ns;
 	end_deadlocks(history, stream, size);
-	json_array_foreach(latency, i, entry)
-		take_latency(history, entry);
+
 	storms_notice(history);
 	return 0;
 }

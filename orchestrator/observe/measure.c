@@ -17,7 +17,7 @@
 /* clang-format off */
 static const struct measure measures[] = {
 	{ { "drops", SUBJECT_PLACE, "Frames dropped; a cause may be picked" },
-	  DIM_COUNT, COMBINE_SUM, 0, SHOW_DROPS, .take = take_drops },
+	  DIM_COUNT, COMBINE_SUM, 0, SHOW_DROPS, .take = take_drops, .by_cause = true },
 	{ { "marks", EITHER, "Frames marked CE; of a job, those that arrived marked" },
 	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_MARKS, .counter = METER_marked, take_marks },
 	{ { "pauses_sent", SUBJECT_PLACE, "PFC frames sent that pause, refreshes included" },

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "fabric/check/check.h"
 #include "fabric/settings/settings.h"
+#include "logic/cc/cc.h"
 #include "observe/publish.h"
 
 static uint64_t total(const struct history *history, uint32_t port, uint32_t prio,
@@ -32,7 +33,7 @@ static uint64_t first_time(const struct history *history, uint32_t kind, uint32_
 static bool marks_are_heeded(const struct fabric *fabric)
 {
 	for (uint32_t node = 0; node < fabric->nic_count; node++)
-		if (setting_of_node(fabric, node, SETTING_CC) == ROCE_CC_DCQCN)
+		if (roce_cc_heeds_marks(roce_ccs[(int)setting_of_node(fabric, node, SETTING_CC)]))
 			return true;
 	return false;
 }
@@ -81,7 +82,7 @@ static bool carries_roce(const struct history *history, uint32_t port, uint32_t 
 	for (size_t i = 0; i < history->job_count; i++)
 		if (history->jobs[i]->priorities & 1U << prio)
 			return true;
-	return json_object_size(history->unbound) &&
+	return g_hash_table_size(history->unbound) &&
 	       (int)prio == fabric_roce_priority(history->fabric, port);
 }
 

@@ -22,7 +22,7 @@ struct port_counter {
 	int divisor; /* 0 for none */
 };
 
-#define OWN_NAME(field, help) { #field, .counter = QUEUE_##field },
+#define OWN_NAME(field, help, ...) { #field, .counter = QUEUE_##field },
 
 static const struct port_counter port_counters[] = {
 	{ "rx_prio%_pause", .counter = QUEUE_rx_pauses },
@@ -58,7 +58,7 @@ static const struct port_counter port_counters[] = {
 	ROCE_QUEUE_COUNTERS(OWN_NAME)
 };
 
-#define NIC_NAME(field, help) #field,
+#define NIC_NAME(field, help, ...) #field,
 
 /* The last two count features that this NIC lacks; they stay at 0, as when mlx5 has them off. */
 static const char *const nic_counters[] = {

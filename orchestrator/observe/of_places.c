@@ -43,11 +43,11 @@ int take_port_count(struct reading *reading, struct error *error)
 
 int take_drops(struct reading *reading, struct error *error)
 {
-	int counter = QUEUE_drop_headroom + reading->cause;
+	int counter = QUEUE_FIRST_DROP + reading->cause;
 
 	(void)error;
 	if (reading->cause < 0)
-		return push_counts(reading, QUEUE_drop_headroom, QUEUE_drop_no_route);
+		return push_counts(reading, QUEUE_FIRST_DROP, QUEUE_COUNTERS - 1);
 	return push_counts(reading, counter, counter);
 }
 
@@ -98,12 +98,12 @@ int take_paused(struct reading *reading, struct error *error)
 
 static double level_of(const struct reading *reading, const struct queue_history *queue)
 {
-	struct spread spread = { 0 };
+	struct roce_histogram spread = { 0 };
 	double level;
 
 	spread_log_gather(&queue->levels[reading->measure->counter], &reading->window, &spread);
 	level = spread_statistic(&spread, reading_ns(reading), reading->statistic);
-	spread_free(&spread);
+	free(spread.bins);
 	return level;
 }
 

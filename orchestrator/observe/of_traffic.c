@@ -114,7 +114,7 @@ int take_fairness(struct reading *reading, struct error *error)
 
 int take_latency(struct reading *reading, struct error *error)
 {
-	struct spread spread = { 0 };
+	struct roce_histogram spread = { 0 };
 	const struct meter **meters;
 	size_t count;
 
@@ -127,7 +127,7 @@ int take_latency(struct reading *reading, struct error *error)
 	else if (reading->statistic != STAT_NONE)
 		reading_push(reading,
 			     spread_statistic(&spread, spread_weight(&spread), reading->statistic));
-	spread_free(&spread);
+	free(spread.bins);
 	free(meters);
 	return 0;
 }

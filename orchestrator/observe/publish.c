@@ -144,7 +144,7 @@ static void publish_drops(const struct history *history, uint32_t port, struct r
 	for (uint32_t prio = 0; prio < ROCE_PRIOS; prio++) {
 		for (int cause = 0; cause < DROP_CAUSES; cause++) {
 			uint64_t frames = history_count(history, port, 1U << prio,
-							QUEUE_drop_headroom + cause, &whole);
+							QUEUE_FIRST_DROP + cause, &whole);
 
 			if (frames)
 				result_add_drops(result, history->fabric->ports[port].place, prio,
@@ -191,7 +191,8 @@ static void publish_port_series(const struct fabric *fabric,
 		.priority = record->prio,
 		.shift = record->shift,
 		.samples = record->samples,
-		.count = (record->head.size - sizeof(*record)) / sizeof(record->samples[0]),
+		.count = (record->head.size - sizeof(*record)) / sizeof(record->samples[0]) /
+			 ROCE_QUEUE_COLUMNS,
 	};
 	const struct port *port;
 
@@ -223,14 +224,14 @@ static void publish_flow_series(const struct history *history,
 		return;
 	name = history_pair_name(history, meter->from, meter->to);
 	result_add_flow_series(
-		result,
-		&(struct result_flow_series){
-			.flow = name,
-			.job = meter->job ? history->jobs[meter->job - 1]->subject : NULL,
-			.shift = (unsigned int)record->shift,
-			.samples = record->samples,
-			.count = (record->head.size - sizeof(*record)) / sizeof(record->samples[0]),
-		});
+		result, &(struct result_flow_series){
+				.flow = name,
+				.job = meter->job ? history->jobs[meter->job - 1]->subject : NULL,
+				.shift = (unsigned int)record->shift,
+				.samples = record->samples,
+				.count = (record->head.size - sizeof(*record)) /
+					 sizeof(record->samples[0]) / ROCE_METER_COLUMNS,
+			});
 	free(name);
 }
 

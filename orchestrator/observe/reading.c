@@ -21,7 +21,7 @@ static int refuse_pick(const struct reading *reading, const char *pick, struct e
 
 	if (reading->measure->combine == COMBINE_WHOLE)
 		return error_input(error, "%s is a single value, and has no \".%s\".", name, pick);
-	for (int i = 0; reading->measure->take == take_drops && i < DROP_CAUSES; i++)
+	for (int i = 0; reading->measure->by_cause && i < DROP_CAUSES; i++)
 		choices[count++] = drop_cause_name(i);
 	for (int i = 0; i < STAT_NONE; i++)
 		choices[count++] = statistic_names[i];
@@ -33,7 +33,7 @@ static int read_pick(struct reading *reading, const char *pick, struct error *er
 {
 	size_t length = strcspn(pick, ".");
 
-	for (int i = 0; reading->measure->take == take_drops && i < DROP_CAUSES; i++) {
+	for (int i = 0; reading->measure->by_cause && i < DROP_CAUSES; i++) {
 		if (word_is(pick, length, drop_cause_name(i))) {
 			reading->cause = i;
 			if (!pick[length])
@@ -214,7 +214,7 @@ const struct meter **reading_meters(const struct reading *reading, size_t *count
 				meters[(*count)++] = meter;
 		}
 	}
-	for (uint32_t i = 0; json_object_size(history->unbound) && i < history->meter_count; i++) {
+	for (uint32_t i = 0; g_hash_table_size(history->unbound) && i < history->meter_count; i++) {
 		const struct meter *meter = &history->meters[i];
 
 		if (reading->query->jobs ? is_of_a_program(reading, meter) :

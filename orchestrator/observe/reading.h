@@ -33,6 +33,7 @@ struct measure {
 	unsigned int kinds; /* of the jobs that it takes */
 	unsigned int show;
 	bool timeless; /* it has a value even where no time has passed */
+	bool by_cause; /* a cause of drops may be picked */
 	int counter;   /* for take() */
 	/* Pushes a value for each member, or says what is lacking. Fails on a wrong subject. */
 	int (*take)(struct reading *reading, struct error *error);

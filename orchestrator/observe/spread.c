@@ -6,8 +6,6 @@
 
 #include "base/alloc.h"
 
-#define BIN_BITS 8
-
 const char *const statistic_names[] = { "min", "max", "mean", "p50", "p99", NULL };
 
 static int compare_doubles(const void *a, const void *b)
@@ -39,44 +37,7 @@ double statistic_of(double *values, size_t count, enum statistic statistic)
 	return sum / (double)count;
 }
 
-/* The least value of the bin that holds this one. */
-static uint64_t bin_floor(uint64_t value)
-{
-	int spare = value ? 64 - __builtin_clzll(value) - BIN_BITS : 0;
-
-	return spare > 0 ? value >> spare << spare : value;
-}
-
-static void append_bin(struct spread_bin *bins, uint32_t *count, struct spread_bin bin)
-{
-	if (*count && bin_floor(bins[*count - 1].highest) == bin_floor(bin.highest))
-		bin.weight += bins[--*count].weight;
-	bins[(*count)++] = bin;
-}
-
-void spread_merge(struct spread *into, const struct spread *from)
-{
-	struct spread_bin *bins;
-	uint32_t count = 0, i = 0, j = 0;
-
-	if (!from->count)
-		return;
-	bins = xmalloc(((size_t)into->count + from->count) * sizeof(*bins));
-	while (i < into->count || j < from->count) {
-		bool own = j == from->count ||
-			   (i < into->count && into->bins[i].highest <= from->bins[j].highest);
-
-		append_bin(bins, &count, own ? into->bins[i++] : from->bins[j++]);
-	}
-	if (!into->count || from->lowest < into->lowest)
-		into->lowest = from->lowest;
-	free(into->bins);
-	into->bins = bins;
-	into->count = count;
-	into->sum += from->sum;
-}
-
-uint64_t spread_weight(const struct spread *spread)
+uint64_t spread_weight(const struct roce_histogram *spread)
 {
 	uint64_t weight = 0;
 
@@ -85,7 +46,8 @@ uint64_t spread_weight(const struct spread *spread)
 	return weight;
 }
 
-double spread_statistic(const struct spread *spread, uint64_t weight, enum statistic statistic)
+double spread_statistic(const struct roce_histogram *spread, uint64_t weight,
+			enum statistic statistic)
 {
 	uint64_t own = spread_weight(spread);
 	uint64_t seen = weight > own ? weight - own : 0;
@@ -96,7 +58,8 @@ double spread_statistic(const struct spread *spread, uint64_t weight, enum stati
 	if (statistic == STAT_MIN)
 		return seen ? 0 : (double)spread->lowest;
 	if (statistic == STAT_MEAN)
-		return spread->sum / (double)(seen + own);
+		return ((double)spread->sum_high * 0x1p64 + (double)spread->sum_low) /
+		       (double)(seen + own);
 	rank = statistic == STAT_MAX ? seen + own : rank_of(statistic, seen + own);
 	if (seen >= rank)
 		return 0;
@@ -108,36 +71,36 @@ double spread_statistic(const struct spread *spread, uint64_t weight, enum stati
 	return (double)spread->bins[spread->count - 1].highest;
 }
 
-void spread_free(struct spread *spread)
+void spread_log_add(struct spread_log *log, uint32_t epoch, const struct roce_rec_level *record)
 {
-	free(spread->bins);
-	*spread = (struct spread){ 0 };
-}
+	struct roce_histogram spread = {
+		.bins = (struct roce_bin *)record->bins,
+		.count = (record->head.size - sizeof(*record)) / sizeof(record->bins[0]),
+		.lowest = record->lowest,
+		.sum_high = record->sum_high,
+		.sum_low = record->sum_low,
+	};
 
-void spread_log_add(struct spread_log *log, const struct spread *spread)
-{
-	if (!spread->count)
-		return;
-	if (!log->count || log->spreads[log->count - 1].epoch != spread->epoch)
-		ARRAY_PUSH(log->spreads, log->count)->epoch = spread->epoch;
-	spread_merge(&log->spreads[log->count - 1], spread);
+	if (!log->count || log->spreads[log->count - 1].epoch != epoch)
+		ARRAY_PUSH(log->spreads, log->count)->epoch = epoch;
+	roce_histogram_merge(&log->spreads[log->count - 1].histogram, &spread);
 }
 
 void spread_log_gather(const struct spread_log *log, const struct window *window,
-		       struct spread *into)
+		       struct roce_histogram *into)
 {
 	size_t first = log->count;
 
 	while (first && log->spreads[first - 1].epoch > window->after)
 		first--;
 	for (size_t i = first; i < log->count && log->spreads[i].epoch <= window->last; i++)
-		spread_merge(into, &log->spreads[i]);
+		roce_histogram_merge(into, &log->spreads[i].histogram);
 }
 
 void spread_log_free(struct spread_log *log)
 {
 	for (size_t i = 0; i < log->count; i++)
-		spread_free(&log->spreads[i]);
+		free(log->spreads[i].histogram.bins);
 	free(log->spreads);
 	*log = (struct spread_log){ 0 };
 }

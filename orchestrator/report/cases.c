@@ -6,10 +6,9 @@
 
 #include "base/alloc.h"
 #include "base/doc.h"
-#include "live/server.h"
 #include "report/escape.h"
 #include "report/run_text.h"
-#include "report/value_text.h"
+#include "report/figure.h"
 
 struct test_case {
 	const char *name;

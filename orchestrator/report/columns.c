@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/columns.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -145,6 +146,31 @@ void columns_print(struct columns *columns, struct strbuf *out)
 	for (size_t i = 0; i < columns->row_count; i++)
 		print_row(columns, &columns->rows[i], widths, out);
 	free(widths);
+	release(columns);
+}
+
+void columns_print_ruled(struct columns *columns, struct strbuf *out)
+{
+	size_t count = column_count(columns);
+	g_autofree int *widths = xcalloc(count, sizeof(*widths));
+
+	for (size_t i = 0; i < columns->row_count; i++)
+		for (size_t j = 0; j < count; j++)
+			widths[j] =
+				MAX(widths[j], text_width(columns->rows[i].cells[j]) + (i ? 0 : 2));
+	for (size_t i = 0; i < columns->row_count; i++) {
+		for (size_t j = 0; j < count; j++)
+			strbuf_printf(out, "%*s%s",
+				      widths[j] - text_width(columns->rows[i].cells[j]) +
+					      (j ? 2 : 0),
+				      "", columns->rows[i].cells[j]);
+		for (size_t j = 0; !i && j < count; j++) {
+			g_autofree char *rule = g_strnfill(widths[j], '-');
+
+			strbuf_printf(out, "%s%s", j ? "  " : "\n", rule);
+		}
+		strbuf_putc(out, '\n');
+	}
 	release(columns);
 }
 

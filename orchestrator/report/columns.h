@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rows of text in aligned columns, for a terminal or as Markdown. */
+/* The one table printer: rows of text in aligned columns, for a terminal or as Markdown. */
 #ifndef REPORT_COLUMNS_H
 #define REPORT_COLUMNS_H
 
@@ -24,9 +24,11 @@ void columns_cell(struct columns *columns, const char *format, ...) PRINTF_LIKE(
 /* Adds a line below the row, which sets no column's width. */
 void columns_below(struct columns *columns, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Both append the rows and release them. In Markdown the first row is the head. */
+/* Each appends the rows and releases them. In the last two, the first row is the head. */
 void columns_print(struct columns *columns, struct strbuf *out);
 void columns_print_markdown(struct columns *columns, struct strbuf *out);
+
+void columns_print_ruled(struct columns *columns, struct strbuf *out); /* as SONiC's tables are */
 
 /* Appends a word, in its colour if it is a verdict and colour is wanted. */
 void print_verdict_word(struct strbuf *out, const char *word, bool colour);

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tables and series as CSV. */
+#include "result/curve.h" /* channels */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/doc.h"
+#include "base/quantity.h"
 #include "report/escape.h"
-#include "report/table.h"
-#include "result/curve.h"
+#include "report/run_table.h"
+#include "uapi/roce_counters.h"
 
 static void print_field(struct strbuf *out, const char *text)
 {
@@ -24,7 +26,7 @@ static void print_value(struct strbuf *out, const json_t *value)
 		escape_csv(out, json_string_value(value) ?: "");
 }
 
-static void print_head(struct strbuf *out, const struct table *table)
+static void print_head(struct strbuf *out, const struct run_table *table)
 {
 	if (!table->sweep)
 		print_field(out, "run");
@@ -43,7 +45,7 @@ static void print_head(struct strbuf *out, const struct table *table)
 	strbuf_puts(out, "problem\n");
 }
 
-void table_print_csv(struct strbuf *out, const struct table *table)
+void table_print_csv(struct strbuf *out, const struct run_table *table)
 {
 	print_head(out, table);
 	for (size_t row = 0; row < table->runs->count; row++) {
@@ -73,11 +75,11 @@ static void print_series(struct strbuf *out, size_t lab, const char *kind, const
 	const json_t *value;
 
 	for (enum roce_channel channel = 0; channel < CHANNELS; channel++) {
-		doc_for_each(value, series, channel_name(channel)) {
+		doc_for_each(value, series, channels[channel].key) {
 			strbuf_printf(out, "%zu,%s,", lab, kind);
 			print_field(out, name);
-			strbuf_printf(out, "%s,%s,%.0f,", channel_name(channel),
-				      channel_unit(channel),
+			strbuf_printf(out, "%s,%s,%.0f,", channels[channel].key,
+				      dimension_unit(channels[channel].dim),
 				      (double)value_index * doc_number(series, "step"));
 			print_value(out, value);
 			strbuf_putc(out, '\n');

@@ -12,8 +12,8 @@
 #include "report/change.h"
 #include "report/escape.h"
 #include "report/run_text.h"
-#include "report/table.h"
-#include "report/value_text.h"
+#include "report/run_table.h"
+#include "report/figure.h"
 
 #define INDENT 2
 #define SHOWN_SETTINGS 20

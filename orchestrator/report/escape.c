@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/escape.h"
 
+#include <csv.h>
 #include <ctype.h>
 #include <glib.h>
 #include <stdbool.h>
 #include <string.h>
+
+#include "base/alloc.h"
 
 void escape_shell(struct strbuf *out, const char *text)
 {
@@ -70,20 +73,15 @@ void escape_markup(struct strbuf *out, const char *text)
 void escape_csv(struct strbuf *out, const char *text)
 {
 	char first = text[strspn(text, " ")];
-	bool formula = first && strchr("=+-@\t\r\n", first);
-	bool quoted = strpbrk(text, ",;\"\t\r\n");
+	g_autofree char *safe =
+		xasprintf("%s%s", first && strchr("=+-@\t\r\n", first) ? "'" : "", text);
+	size_t room = 2 * strlen(safe) + 2;
+	g_autofree char *quoted = xmalloc(room);
 
-	if (quoted)
-		strbuf_putc(out, '"');
-	if (formula)
-		strbuf_putc(out, '\'');
-	for (; *text; text++) {
-		if (*text == '"')
-			strbuf_putc(out, '"');
-		strbuf_putc(out, *text);
-	}
-	if (quoted)
-		strbuf_putc(out, '"');
+	if (strpbrk(text, ",;\"\t\r\n"))
+		strbuf_add(out, quoted, csv_write(quoted, room, safe, strlen(safe)));
+	else
+		strbuf_puts(out, safe);
 }
 
 void escape_markdown(struct strbuf *out, const char *text)

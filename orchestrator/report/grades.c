@@ -6,7 +6,7 @@
 #include "base/doc.h"
 #include "report/escape.h"
 #include "report/run_text.h"
-#include "report/table.h"
+#include "report/run_table.h"
 
 struct grade {
 	const struct run *run;

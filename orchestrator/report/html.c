@@ -7,7 +7,7 @@
 #include "report/escape.h"
 #include "report/page.h"
 #include "report/run_text.h"
-#include "report/value_text.h"
+#include "report/figure.h"
 
 static void print_location(struct strbuf *out, const json_t *result, const json_t *entry)
 {
@@ -99,7 +99,7 @@ static void print_table(struct strbuf *out, const json_t *table)
 
 			page_element(out, "td", NULL,
 				     json_string_value(cell) ?:
-					     value_text(cell, doc_text(column, "unit")).text);
+					     figure_text(cell, doc_text(column, "unit")).text);
 		}
 	}
 	strbuf_puts(out, "</tr>\n</table>\n");

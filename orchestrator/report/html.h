@@ -3,12 +3,12 @@
 #ifndef REPORT_HTML_H
 #define REPORT_HTML_H
 
-#include "report/table.h"
+#include "report/run_table.h"
 
 /* Appends the page of one run. */
 void html_print_run(struct strbuf *out, const json_t *result);
 
 /* Appends the page of several, which will be saved in this folder and links to theirs. */
-void html_print_batch(struct strbuf *out, const struct table *table, const char *folder);
+void html_print_batch(struct strbuf *out, const struct run_table *table, const char *folder);
 
 #endif

@@ -11,7 +11,7 @@
 #include "report/page.h"
 #include "report/run_text.h"
 #include "report/suite_text.h"
-#include "report/value_text.h"
+#include "report/figure.h"
 
 static void print_url_path(struct strbuf *out, const char *path)
 {
@@ -60,7 +60,7 @@ static void print_verdict_link(struct strbuf *out, const char *page_folder, cons
 	free(target);
 }
 
-static void print_head(struct strbuf *out, const struct table *table)
+static void print_head(struct strbuf *out, const struct run_table *table)
 {
 	strbuf_puts(out, "<tr><th>verdict</th>");
 	if (!table->sweep)
@@ -73,7 +73,7 @@ static void print_head(struct strbuf *out, const struct table *table)
 	strbuf_puts(out, "</tr>\n");
 }
 
-static void print_row(struct strbuf *out, const struct table *table, size_t row,
+static void print_row(struct strbuf *out, const struct run_table *table, size_t row,
 		      const char *page_folder)
 {
 	const struct run *run = &table->runs->items[row];
@@ -127,7 +127,7 @@ static void add_measure_data(json_t *data, const struct measure_column *column, 
 }
 
 /* With no axis, runs are told apart by their names, or else by their seeds. */
-static void add_run_data(json_t *data, const struct table *table, const struct run *run)
+static void add_run_data(json_t *data, const struct run_table *table, const struct run *run)
 {
 	json_t *entry = doc_append(data, "runs"), *settings = json_array(), *numbers = json_array();
 	json_t *lab = json_array_get(json_object_get(run->result, "labs"), 0);
@@ -158,7 +158,7 @@ static void add_run_data(json_t *data, const struct table *table, const struct r
 }
 
 /* Different scenarios have nothing to plot against one another. */
-static json_t *new_data(const struct table *table)
+static json_t *new_data(const struct run_table *table)
 {
 	json_t *data = json_pack("{s[]s[]s[]}", "axes", "runs", "measures");
 
@@ -172,7 +172,7 @@ static json_t *new_data(const struct table *table)
 	return data;
 }
 
-static void print_heading(struct strbuf *out, const struct table *table)
+static void print_heading(struct strbuf *out, const struct run_table *table)
 {
 	const struct runs *runs = table->runs;
 	const json_t *worst = runs_worst(runs->items, runs->count)->result;
@@ -191,7 +191,7 @@ static void print_heading(struct strbuf *out, const struct table *table)
 	strbuf_free(&line);
 }
 
-void html_print_batch(struct strbuf *out, const struct table *table, const char *folder)
+void html_print_batch(struct strbuf *out, const struct run_table *table, const char *folder)
 {
 	char *page_folder = absolute_folder(folder);
 	json_t *data = new_data(table);

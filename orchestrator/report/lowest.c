@@ -74,7 +74,7 @@ static enum status describe(struct strbuf *line, struct bracket bracket, const c
 	return STATUS_PASS;
 }
 
-enum status lowest_print(struct strbuf *out, const struct table *table)
+enum status lowest_print(struct strbuf *out, const struct run_table *table)
 {
 	const char *name = doc_text(table->sweep, "lowest");
 	enum status worst = STATUS_PASS;

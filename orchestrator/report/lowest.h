@@ -3,7 +3,7 @@
 #ifndef REPORT_LOWEST_H
 #define REPORT_LOWEST_H
 
-#include "report/table.h"
+#include "report/run_table.h"
 
 /* Each may be NULL. A value passes if all its seeds do. */
 struct bracket {
@@ -22,6 +22,6 @@ void lowest_sort(struct runs *runs, const char *name);
  * Appends a line for each point of a sorted table that bisects, and nothing for any other table.
  * Returns the exit status: 0 if each point has a value that passes.
  */
-enum status lowest_print(struct strbuf *out, const struct table *table);
+enum status lowest_print(struct strbuf *out, const struct run_table *table);
 
 #endif

@@ -7,30 +7,28 @@
 
 #include "base/alloc.h"
 #include "base/doc.h"
+#include "base/names.h"
 
 struct aligner {
 	struct measures measures;
-	json_t *by_key; /* each column's index */
+	GHashTable *by_key; /* each column's position, from 1 */
 	size_t run_count;
 };
 
 /* A name that comes again in one run, as in a loop, is another measure each time. */
-static char *make_key(json_t *uses, const char *name, bool judged)
+static char *make_key(GHashTable *uses, const char *name, bool judged)
 {
-	char *plain = xasprintf("%c%s", judged ? 'e' : 'r', name);
-	double use = doc_number(uses, plain) + 1;
-	char *key = use > 1 ? xasprintf("%s (%.0f)", plain, use) : xstrdup(plain);
+	g_autofree char *plain = xasprintf("%c%s", judged ? 'e' : 'r', name);
+	size_t use = names_put(uses, plain, names_get(uses, plain) + 1);
 
-	doc_set_number(uses, plain, use);
-	free(plain);
-	return key;
+	return use > 1 ? xasprintf("%s (%zu)", plain, use) : xstrdup(plain);
 }
 
 static struct measure_column *find_by_key(const struct aligner *aligner, const char *key)
 {
-	if (!json_object_get(aligner->by_key, key))
-		return NULL;
-	return &aligner->measures.items[(size_t)doc_number(aligner->by_key, key)];
+	size_t position = names_get(aligner->by_key, key);
+
+	return position ? &aligner->measures.items[position - 1] : NULL;
 }
 
 static struct measure_column *add_column(struct aligner *aligner, const char *key,
@@ -47,7 +45,7 @@ static struct measure_column *add_column(struct aligner *aligner, const char *ke
 		.judged = *key == 'e',
 		.cells = xcalloc(aligner->run_count, sizeof(const json_t *)),
 	};
-	doc_set_number(aligner->by_key, key, (double)aligner->measures.count - 1);
+	names_put(aligner->by_key, key, aligner->measures.count);
 	return column;
 }
 
@@ -95,7 +93,8 @@ static void align_expectations(struct aligner *aligner, size_t row, const json_t
 	char **unplaced = xcalloc(doc_count(result, "expectations"), sizeof(*unplaced));
 	size_t earlier_columns = aligner->measures.count;
 	struct measure_column *column;
-	json_t *uses = json_object();
+
+	g_autoptr(GHashTable) uses = names_new();
 	const json_t *cell;
 
 	doc_for_each(cell, result, "expectations") {
@@ -118,7 +117,7 @@ static void align_expectations(struct aligner *aligner, size_t row, const json_t
 		column->cells[row] = cell;
 		free(unplaced[cell_index]);
 	}
-	json_decref(uses);
+
 	free(unplaced);
 }
 
@@ -140,13 +139,13 @@ static void align_records(struct aligner *aligner, size_t row, const json_t *res
 
 struct measures measures_align(const struct run *runs, size_t run_count)
 {
-	struct aligner aligner = { .by_key = json_object(), .run_count = run_count };
+	struct aligner aligner = { .by_key = names_new(), .run_count = run_count };
 
 	for (size_t row = 0; row < run_count; row++)
 		align_expectations(&aligner, row, runs[row].result);
 	for (size_t row = 0; row < run_count; row++)
 		align_records(&aligner, row, runs[row].result);
-	json_decref(aligner.by_key);
+	g_hash_table_unref(aligner.by_key);
 	return aligner.measures;
 }
 

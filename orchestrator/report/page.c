@@ -5,6 +5,7 @@
 
 #include "base/doc.h"
 #include "report/escape.h"
+#include "result/curve.h"
 
 #define EMBED(name, path)                \
 	__asm__(".pushsection .rodata\n" \
@@ -75,6 +76,26 @@ static int add_json(const char *bytes, size_t length, void *out)
 	return 0;
 }
 
+/* What timeline.js is to chart. */
+static void add_channels(struct strbuf *out)
+{
+	json_t *list = json_array();
+
+	for (enum roce_channel id = 0; id < CHANNELS; id++) {
+		const struct channel_row *row = &channels[id];
+
+		json_array_append_new(list, json_pack("{ss ss ss si ss ss}", "id", row->key, "unit",
+						      dimension_unit(row->dim), "of",
+						      channel_is_of_flows(id) ? "flows" : "ports",
+						      "place", row->place, "title", row->title,
+						      "none", row->none));
+	}
+	strbuf_puts(out, "<script type=\"application/json\" id=\"channels\">");
+	json_dump_callback(list, add_json, out, JSON_COMPACT);
+	strbuf_puts(out, "</script>\n");
+	json_decref(list);
+}
+
 void page_end(struct strbuf *out, enum page_kind kind, const json_t *data)
 {
 	strbuf_puts(out,
@@ -85,6 +106,7 @@ void page_end(struct strbuf *out, enum page_kind kind, const json_t *data)
 	strbuf_puts(out, "</details></footer>\n<script type=\"application/json\" id=\"data\">");
 	json_dump_callback(data, add_json, out, JSON_COMPACT | JSON_REAL_PRECISION(DOC_DIGITS));
 	strbuf_puts(out, "</script>\n");
+	add_channels(out);
 	for (const char *const *script = scripts[kind]; *script; script++)
 		strbuf_printf(out, "<script>\n%s</script>\n", *script);
 	strbuf_puts(out, "</body>\n</html>\n");

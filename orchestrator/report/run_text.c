@@ -13,7 +13,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "report/escape.h"
-#include "report/value_text.h"
+#include "report/figure.h"
 
 #define INDENT 2
 #define TIMELINE_ROWS 12
@@ -130,7 +130,7 @@ static void add_location(struct columns *rows, const json_t *result, const json_
 void text_add_expectation(struct columns *rows, const json_t *result, const json_t *expectation,
 			  const char *aside)
 {
-	struct value_text value = judged_text(expectation);
+	struct figure value = judged_text(expectation);
 	bool ok = doc_true(expectation, "ok");
 
 	columns_row(rows);
@@ -218,7 +218,7 @@ static void print_table(struct strbuf *out, const json_t *table)
 
 			columns_cell(&rows, "%s",
 				     json_string_value(cell) ?:
-					     value_text(cell, doc_text(column, "unit")).text);
+					     figure_text(cell, doc_text(column, "unit")).text);
 		}
 	}
 	columns_print(&rows, out);

@@ -9,7 +9,7 @@
 #include "report/escape.h"
 #include "report/measures.h"
 #include "report/run_text.h"
-#include "report/value_text.h"
+#include "report/figure.h"
 
 #define INDENT 2
 

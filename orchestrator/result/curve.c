@@ -6,35 +6,10 @@
 
 #include "uapi/roce_netlink.h"
 
-#define QUEUE_WORD(field) (offsetof(struct roce_queue_sample, field) / sizeof(uint32_t))
-#define METER_WORD(field) (offsetof(struct roce_meter_sample, field) / sizeof(uint32_t))
 #define BPS_OF_BYTE_PER_NS 8e9
 
-static const struct {
-	const char *name;
-	const char *unit;
-	size_t word;
-	double per_ns; /* if not 0, a value is this times the sum, over the step's length */
-} channels[CHANNELS] = {
-	[CHANNEL_QUEUE] = { "queue", "B", QUEUE_WORD(queue_peak), 0 },
-	[CHANNEL_RATE] = { "rate", "bps", QUEUE_WORD(tx_bytes), BPS_OF_BYTE_PER_NS },
-	[CHANNEL_PAUSED] = { "paused", "share", QUEUE_WORD(paused_ns), 1 },
-	[CHANNEL_MARKS] = { "marks", "count", QUEUE_WORD(marks), 0 },
-	[CHANNEL_PAUSES_SENT] = { "pauses_sent", "count", QUEUE_WORD(pauses_sent), 0 },
-	[CHANNEL_DROPS] = { "drops", "count", QUEUE_WORD(drops), 0 },
-	[CHANNEL_GOODPUT] = { "goodput", "bps", METER_WORD(goodput_bytes), BPS_OF_BYTE_PER_NS },
-	[CHANNEL_CNPS] = { "cnps", "count", METER_WORD(cnps), 0 },
-};
-
-const char *channel_name(enum roce_channel channel)
-{
-	return channels[channel].name;
-}
-
-const char *channel_unit(enum roce_channel channel)
-{
-	return channels[channel].unit;
-}
+#define ROW(id, key, source, dim, ...) { key, DIM_##dim, __VA_ARGS__ },
+const struct channel_row channels[CHANNELS] = { ROCE_QUEUE_CHANNELS(ROW) ROCE_METER_CHANNELS(ROW) };
 
 struct grid grid_make(uint64_t end_ns, unsigned int shift, size_t points)
 {
@@ -54,16 +29,15 @@ static double step_length(const struct grid *grid, size_t index)
 
 static bool has_channel(const struct samples *samples, enum roce_channel channel)
 {
-	return samples->of_flow == (channel >= CHANNEL_GOODPUT);
+	return samples->of_flow == channel_is_of_flows(channel);
 }
 
 /* Folds one of the kernel's buckets into a value. */
 static double fold(double value, const struct samples *samples, size_t index,
 		   enum roce_channel channel)
 {
-	size_t size = samples->of_flow ? sizeof(struct roce_meter_sample) :
-					 sizeof(struct roce_queue_sample);
-	size_t word = index * (size / sizeof(uint32_t)) + channels[channel].word;
+	size_t word = samples->of_flow ? index * ROCE_METER_COLUMNS + channel - ROCE_QUEUE_COLUMNS :
+					 index * ROCE_QUEUE_COLUMNS + channel;
 	double sample = samples->words[word];
 
 	if (channel == CHANNEL_QUEUE)
@@ -82,6 +56,7 @@ void curve_add(struct curve *curve, const struct samples *samples)
 {
 	enum roce_channel channel = curve->channel;
 	size_t per_step = curve->grid.step_ns >> samples->shift;
+	enum dimension dim = channels[channel].dim;
 	size_t next = 0;
 
 	if (!has_channel(samples, channel))
@@ -92,9 +67,10 @@ void curve_add(struct curve *curve, const struct samples *samples)
 
 		for (; next < end && next < samples->count; next++)
 			value = fold(value, samples, next, channel);
-		if (channels[channel].per_ns > 0)
-			value *= channels[channel].per_ns / step_length(&curve->grid, i);
-		if (channel == CHANNEL_QUEUE || channel == CHANNEL_PAUSED)
+		if (dim == DIM_RATE || dim == DIM_SHARE)
+			value *= (dim == DIM_RATE ? BPS_OF_BYTE_PER_NS : 1) /
+				 step_length(&curve->grid, i);
+		if (dim == DIM_SIZE || dim == DIM_SHARE)
 			curve->values[i] = fmax(curve->values[i], value);
 		else
 			curve->values[i] += value;

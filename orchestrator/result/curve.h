@@ -7,23 +7,27 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/quantity.h"
+#include "uapi/roce_counters.h"
+
 #define CURVE_POINTS 512
 
-enum roce_channel {
-	CHANNEL_QUEUE,
-	CHANNEL_RATE,
-	CHANNEL_PAUSED,
-	CHANNEL_MARKS,
-	CHANNEL_PAUSES_SENT,
-	CHANNEL_DROPS,
-	CHANNEL_GOODPUT, /* this and the rest are of flows */
-	CHANNEL_CNPS,
-	CHANNELS,
+/* The rows of ROCE_QUEUE_CHANNELS and ROCE_METER_CHANNELS, by enum roce_channel. */
+struct channel_row {
+	const char *key;
+	enum dimension dim;
+	int place;
+	const char *title;
+	const char *none;
+	const char *explains;
 };
 
-/* As result.json spells them. */
-const char *channel_name(enum roce_channel channel);
-const char *channel_unit(enum roce_channel channel);
+extern const struct channel_row channels[CHANNELS];
+
+static inline bool channel_is_of_flows(enum roce_channel channel)
+{
+	return channel >= ROCE_QUEUE_COLUMNS;
+}
 
 /* The kernel's samples of one queue or one flow. */
 struct samples {
@@ -53,7 +57,7 @@ struct curve {
 void curve_init(struct curve *curve, struct grid grid, enum roce_channel channel);
 
 /*
- * Brings in one more object, whose buckets must divide the step. Queues and pauses keep the
+ * Brings in one more object, whose buckets must divide the step. Sizes and shares keep the
  * highest of the objects, and the other channels add up. An object without the channel adds none.
  */
 void curve_add(struct curve *curve, const struct samples *samples);

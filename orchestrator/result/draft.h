@@ -10,9 +10,9 @@
 
 struct result {
 	json_t *doc;
-	json_t *lab;	      /* the last of the document's labs, or NULL */
-	json_t *record_uses;  /* by name, how often it was recorded */
-	json_t *event_counts; /* by kind, in the current lab */
+	json_t *lab;		  /* the last of the document's labs, or NULL */
+	GHashTable *record_uses;  /* by name, how often it was recorded */
+	GHashTable *event_counts; /* by kind, in the current lab */
 	struct error error;
 	bool has_error;
 	struct lab_series series[DRAWN_LABS];
@@ -22,6 +22,8 @@ unsigned int result_lab_count(const struct result *result);
 
 /* The series of a lab, counted from 1; NULL if that lab keeps none. */
 struct lab_series *result_series(struct result *result, unsigned int lab);
+
+json_t *result_new_value(struct result_value value);
 
 /* Sets the fields "value" and "unit". */
 void result_set_value(json_t *object, struct result_value value);

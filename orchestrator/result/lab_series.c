@@ -7,24 +7,12 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/doc.h"
+#include "base/names.h"
 
 /* An expectation about more objects than this singles none of them out. */
 #define FEW_MEMBERS 16
 #define PAUSER_PLACES 4
 #define MOST_TRACES 64
-
-static const struct {
-	const char *measure;
-	enum roce_channel channel;
-} traced[] = {
-	{ "queue", CHANNEL_QUEUE },   { "utilization", CHANNEL_RATE },
-	{ "paused", CHANNEL_PAUSED }, { "deadlocks", CHANNEL_PAUSED },
-	{ "marks", CHANNEL_MARKS },   { "pauses_sent", CHANNEL_PAUSES_SENT },
-	{ "drops", CHANNEL_DROPS },   { "goodput", CHANNEL_GOODPUT },
-	{ "busbw", CHANNEL_GOODPUT }, { "duration", CHANNEL_GOODPUT },
-	{ "cnps", CHANNEL_CNPS },     { "watchdog_trips", CHANNEL_PAUSED },
-};
 
 static struct series *add_series(struct lab_series *lab, const char *name, struct samples samples)
 {
@@ -41,7 +29,8 @@ static struct series *add_series(struct lab_series *lab, const char *name, struc
 void lab_series_add_port(struct lab_series *lab, const struct result_port_series *port)
 {
 	struct samples samples = {
-		.words = xmemdup(port->samples, port->count * sizeof(*port->samples)),
+		.words =
+			xmemdup(port->samples, port->count * ROCE_QUEUE_COLUMNS * sizeof(uint32_t)),
 		.count = port->count,
 		.shift = port->shift,
 	};
@@ -54,7 +43,8 @@ void lab_series_add_port(struct lab_series *lab, const struct result_port_series
 void lab_series_add_flow(struct lab_series *lab, const struct result_flow_series *flow)
 {
 	struct samples samples = {
-		.words = xmemdup(flow->samples, flow->count * sizeof(*flow->samples)),
+		.words =
+			xmemdup(flow->samples, flow->count * ROCE_METER_COLUMNS * sizeof(uint32_t)),
 		.count = flow->count,
 		.shift = flow->shift,
 		.of_flow = true,
@@ -66,10 +56,10 @@ void lab_series_add_flow(struct lab_series *lab, const struct result_flow_series
 void lab_series_favour(struct lab_series *lab, struct result_names names, enum interest interest)
 {
 	if (!lab->interest)
-		lab->interest = json_object();
+		lab->interest = names_new();
 	for (size_t i = 0; i < names.count; i++)
-		if (doc_number(lab->interest, names.names[i]) < interest)
-			doc_set_number(lab->interest, names.names[i], interest);
+		if (names_get(lab->interest, names.names[i]) < interest)
+			names_put(lab->interest, names.names[i], interest);
 }
 
 void lab_series_watch(struct lab_series *lab, const char *measure, struct result_names members,
@@ -77,15 +67,17 @@ void lab_series_watch(struct lab_series *lab, const char *measure, struct result
 {
 	if (members.count <= FEW_MEMBERS)
 		lab_series_favour(lab, members, failed ? INTEREST_FAILED : INTEREST_JUDGED);
-	for (size_t i = 0; failed && i < ARRAY_SIZE(traced); i++) {
+	for (enum roce_channel channel = 0; failed && channel < CHANNELS; channel++) {
+		g_auto(GStrv) explained = g_strsplit(channels[channel].explains, " ", 0);
 		struct awaited_trace *watch;
 
-		if (strcmp(traced[i].measure, measure) != 0 || lab->trace_count == MOST_TRACES)
+		if (!g_strv_contains((const char *const *)explained, measure) ||
+		    lab->trace_count == MOST_TRACES)
 			continue;
 		watch = ARRAY_PUSH(lab->traces, lab->trace_count);
-		*watch = (struct awaited_trace){ failed, json_object(), traced[i].channel };
+		*watch = (struct awaited_trace){ failed, names_new(), channel };
 		for (size_t j = 0; j < members.count; j++)
-			json_object_set_new(watch->members, members.names[j], json_true());
+			names_put(watch->members, members.names[j], 1);
 	}
 }
 
@@ -107,8 +99,10 @@ static void sort_list(struct series_list *list)
 
 static double interest_in(const struct lab_series *lab, const struct series *series)
 {
-	return fmax(doc_number(lab->interest, series->name),
-		    doc_number(lab->interest, series->alias ?: ""));
+	if (!lab->interest)
+		return INTEREST_NONE;
+	return (double)MAX(names_get(lab->interest, series->name),
+			   names_get(lab->interest, series->alias ?: ""));
 }
 
 /* A port that sends pauses may have no queue of its own, so the last places go to such ports. */
@@ -181,7 +175,7 @@ void lab_series_free(struct lab_series *lab)
 	free_list(&lab->ports);
 	free_list(&lab->flows);
 	for (size_t i = 0; i < lab->trace_count; i++)
-		json_decref(lab->traces[i].members);
+		g_hash_table_unref(lab->traces[i].members);
 	free(lab->traces);
-	json_decref(lab->interest);
+	g_clear_pointer(&lab->interest, g_hash_table_unref);
 }

@@ -3,6 +3,8 @@
 #ifndef RESULT_LAB_SERIES_H
 #define RESULT_LAB_SERIES_H
 
+#include <glib.h>
+
 #include "result/curve.h"
 #include "result/result.h"
 
@@ -32,15 +34,15 @@ struct series_list {
 /* A failed expectation that awaits its trace. */
 struct awaited_trace {
 	json_t *expectation;
-	json_t *members; /* a set of names; empty for all */
+	GHashTable *members; /* a set of names; empty for all */
 	enum roce_channel channel;
 };
 
 /* Starts as { 0 }. */
 struct lab_series {
 	struct series_list ports, flows;
-	unsigned int shift; /* of the coarsest series */
-	json_t *interest;   /* by name */
+	unsigned int shift;   /* of the coarsest series */
+	GHashTable *interest; /* by name */
 	struct awaited_trace *traces;
 	size_t trace_count;
 };

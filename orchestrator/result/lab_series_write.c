@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/doc.h"
+#include "base/names.h"
 #include "result/lab_series.h"
 
 #define KEPT_FLOWS 32
@@ -27,7 +28,7 @@ static json_t *new_values(const struct curve *curve, double parts)
 	for (size_t i = 0; i < curve->grid.count; i++) {
 		double rounded = rint(curve->values[i] * parts);
 
-		if (curve->channel == CHANNEL_PAUSED && curve->values[i] > 0)
+		if (channels[curve->channel].dim == DIM_SHARE && curve->values[i] > 0)
 			rounded = fmin(fmax(rounded, 1), parts);
 		json_array_append_new(values, doc_new_number(rounded / parts));
 	}
@@ -36,7 +37,7 @@ static json_t *new_values(const struct curve *curve, double parts)
 
 static json_t *new_fine_values(const struct curve *curve)
 {
-	return new_values(curve, curve->channel == CHANNEL_PAUSED ? FINE_SHARES : 1);
+	return new_values(curve, channels[curve->channel].dim == DIM_SHARE ? FINE_SHARES : 1);
 }
 
 static void add_all(struct curve *curve, const struct series *items, size_t count)
@@ -55,7 +56,7 @@ static void set_channels(json_t *entry, struct grid grid, const struct series *i
 		curve_init(&curve, grid, channel);
 		add_all(&curve, items, count);
 		if (curve_peak(&curve) > 0)
-			json_object_set_new(entry, channel_name(channel), new_fine_values(&curve));
+			json_object_set_new(entry, channels[channel].key, new_fine_values(&curve));
 	}
 }
 
@@ -142,7 +143,7 @@ static void write_total(json_t *total, const struct lab_series *lab, struct grid
 {
 	set_channels(total, grid, lab->ports.items, lab->ports.count);
 	set_channels(total, grid, lab->flows.items, lab->flows.count);
-	json_object_del(total, channel_name(CHANNEL_RATE));
+	json_object_del(total, channels[CHANNEL_RATE].key);
 }
 
 static json_t *new_map_port(struct grid grid, const struct series *queues, size_t count)
@@ -194,7 +195,7 @@ static void write_trace(const struct lab_series *lab, const struct awaited_trace
 			struct grid grid)
 {
 	const struct series_list *list =
-		watch->channel >= CHANNEL_GOODPUT ? &lab->flows : &lab->ports;
+		channel_is_of_flows(watch->channel) ? &lab->flows : &lab->ports;
 	bool found = false;
 	struct curve curve;
 
@@ -202,17 +203,17 @@ static void write_trace(const struct lab_series *lab, const struct awaited_trace
 	for (size_t i = 0; i < list->count; i++) {
 		const struct series *series = &list->items[i];
 
-		if (!json_object_size(watch->members) || doc_true(watch->members, series->name) ||
-		    doc_true(watch->members, series->alias ?: "")) {
+		if (!g_hash_table_size(watch->members) || names_get(watch->members, series->name) ||
+		    names_get(watch->members, series->alias ?: "")) {
 			curve_add(&curve, &series->samples);
 			found = true;
 		}
 	}
 	if (found)
 		json_object_set_new(watch->expectation, "trace",
-				    json_pack("{ssssso}", "series", channel_name(watch->channel),
-					      "unit", channel_unit(watch->channel), "values",
-					      new_fine_values(&curve)));
+				    json_pack("{ssssso}", "series", channels[watch->channel].key,
+					      "unit", dimension_unit(channels[watch->channel].dim),
+					      "values", new_fine_values(&curve)));
 }
 
 /* Rates count whole frames, so steps that hold only a few would make a steady rate look ragged. */

@@ -10,10 +10,9 @@
 #include "base/alloc.h"
 #include "base/doc.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "result/draft.h"
 #include "result/verdict.h"
-
-#define LONGEST_TEXT 65536
 
 struct result *result_new(const char *scenario, uint64_t seed)
 {
@@ -26,8 +25,8 @@ struct result *result_new(const char *scenario, uint64_t seed)
 		(json_int_t)seed, "verdict", "status", "error", "overrides", "params",
 		"expectations", "records", "tables", "points", "failures", "notes", "events",
 		"deadlocks", "storms", "drops", "settings", "labs");
-	result->record_uses = json_object();
-	result->event_counts = json_object();
+	result->record_uses = names_new();
+	result->event_counts = names_new();
 	return result;
 }
 
@@ -38,8 +37,8 @@ void result_free(struct result *result)
 	for (size_t i = 0; i < DRAWN_LABS; i++)
 		lab_series_free(&result->series[i]);
 	json_decref(result->doc);
-	json_decref(result->record_uses);
-	json_decref(result->event_counts);
+	g_hash_table_unref(result->record_uses);
+	g_hash_table_unref(result->event_counts);
 	free(result);
 }
 
@@ -58,48 +57,6 @@ void result_set_error(struct result *result, const struct error *err)
 const struct error *result_error(const struct result *result)
 {
 	return result->has_error ? &result->error : NULL;
-}
-
-static json_t *new_value(struct result_value value)
-{
-	char *shortened;
-	json_t *string;
-
-	if (!value.text)
-		return doc_new_number(value.quantity.value);
-	if (strlen(value.text) <= LONGEST_TEXT)
-		return doc_new_text(value.text);
-	shortened = xasprintf("%.*s...", LONGEST_TEXT, value.text);
-	string = doc_new_text(shortened);
-	free(shortened);
-	return string;
-}
-
-void result_set_value(json_t *object, struct result_value value)
-{
-	json_object_set_new(object, "value", new_value(value));
-	doc_set_text(object, "unit", value.text ? "text" : dimension_unit(value.quantity.dim));
-}
-
-void result_set_names(json_t *object, const char *field, struct result_names names)
-{
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < names.count; i++)
-		json_array_append_new(list, doc_new_text(names.names[i]));
-	json_object_set_new(object, field, list);
-}
-
-json_t *result_put_value(json_t *object, const char *field, const char *name,
-			 struct result_value value)
-{
-	json_t *key = doc_new_text(name);
-	json_t *entry = json_object();
-
-	result_set_value(entry, value);
-	json_object_set_new(json_object_get(object, field), json_string_value(key), entry);
-	json_decref(key);
-	return entry;
 }
 
 static json_t *new_pair(double first, double second)
@@ -135,7 +92,7 @@ void result_add_expectation(struct result *result, const struct result_expectati
 	json_object_set_new(entry, "wanted",
 			    doc_is(entry, "op", "in") ? new_pair(expectation->wanted.quantity.value,
 								 expectation->wanted_high) :
-							new_value(expectation->wanted));
+							result_new_value(expectation->wanted));
 	doc_set_text(entry, "hint", expectation->hint);
 	if (expectation->points > 0)
 		doc_set_number(entry, "points", expectation->points);
@@ -158,14 +115,14 @@ void result_add_record(struct result *result, const char *name, struct result_va
 {
 	json_t *key = doc_new_text(name);
 	const char *base = json_string_value(key);
-	int uses = (int)doc_number(result->record_uses, base);
+	int uses = (int)names_get(result->record_uses, base);
 	char *unique = NULL;
 
 	do {
 		free(unique);
 		unique = ++uses == 1 ? xstrdup(base) : xasprintf("%s (%d)", base, uses);
 	} while (json_object_get(json_object_get(result->doc, "records"), unique));
-	doc_set_number(result->record_uses, base, uses);
+	names_put(result->record_uses, base, uses);
 	result_put_value(result->doc, "records", unique, value);
 	free(unique);
 	json_decref(key);

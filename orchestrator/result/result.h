@@ -177,7 +177,7 @@ struct result_port_series {
 	/* The ingress bytes at which one sender into this queue is paused; 0 when lossy. */
 	uint64_t pause_threshold;
 	unsigned int shift; /* a bucket is 2^shift ns */
-	const struct roce_queue_sample *samples;
+	const uint32_t *samples;
 	size_t count;
 };
 
@@ -187,7 +187,7 @@ struct result_flow_series {
 	const char *flow; /* "h5 to h1" */
 	const char *job;  /* "h5..h12 to h1"; NULL for a program's traffic */
 	unsigned int shift;
-	const struct roce_meter_sample *samples;
+	const uint32_t *samples;
 	size_t count;
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Primitives of the running lab: its settings, its jobs and its clock. */
+#include "jobs/kinds.h" /* job_types */
 #include <strings.h>
 
 #include "base/alloc.h"
@@ -74,27 +75,35 @@ static int set(lua_State *L)
 	return failed ? engine_raise(L, &err) : 0;
 }
 
-/* job_kinds() -> a list such as "flow" and "fault.down" */
+/* job_kinds() -> a list of { name = "fault.down", usage, traffic, program } */
 static int job_kinds(lua_State *L)
 {
 	lua_newtable(L);
-	for (size_t i = 0; lab_job_kind_at(i); i++) {
-		lua_pushstring(L, lab_job_kind_at(i));
-		lua_rawseti(L, -2, (lua_Integer)i + 1);
+	for (int i = 0; job_types[i]; i++) {
+		lua_newtable(L);
+		lua_pushstring(L, job_types[i]->name);
+		lua_setfield(L, -2, "name");
+		lua_pushstring(L, job_types[i]->usage);
+		lua_setfield(L, -2, "usage");
+		lua_pushboolean(L, (int)(job_types[i]->kind & JOB_TRAFFIC));
+		lua_setfield(L, -2, "traffic");
+		lua_pushboolean(L, (int)(job_types[i]->kind & JOB_PROGRAM));
+		lua_setfield(L, -2, "program");
+		lua_rawseti(L, -2, i + 1);
 	}
 	return 1;
 }
 
-/* start(kind, JSON) -> the job's number and label */
+/* start(a position in job_kinds(), JSON) -> the job's number and label */
 static int start(lua_State *L)
 {
 	struct lab *lab = check_running(L);
-	const char *kind = luaL_checkstring(L, 1);
+	const struct job_type *type = job_types[luaL_checkinteger(L, 1) - 1];
 	struct error err;
 	int line;
 	const struct script_file *file = engine_where(L, &line);
 	json_t *options = check_json(L, 2);
-	int job = lab_job_start(lab, kind, options, file ? file->path : NULL, line, &err);
+	int job = lab_job_start(lab, type, options, file ? file->path : NULL, line, &err);
 
 	json_decref(options);
 	if (job < 0)
@@ -175,3 +184,28 @@ const luaL_Reg core_lab[] = {
 	{ "now", now },	  { "set", set },   { "job_kinds", job_kinds }, { "start", start },
 	{ "plan", plan }, { "stop", stop }, { "wait", wait_for },	{ NULL, NULL },
 };
+
+void plan_forget_jobs(struct script_plan *plan)
+{
+	for (size_t i = 0; i < plan->job_count; i++) {
+		free(plan->jobs[i].kind);
+		free(plan->jobs[i].from);
+		free(plan->jobs[i].to);
+	}
+	free(plan->jobs);
+	plan->jobs = NULL;
+	plan->job_count = 0;
+}
+
+struct lab *engine_lab(const struct engine *engine)
+{
+	return engine->lab_running ? engine->labs[engine->lab_count - 1] : NULL;
+}
+
+int engine_end_lab(struct engine *engine, bool complete, struct error *err)
+{
+	struct lab *lab = engine_lab(engine);
+
+	engine->lab_running = false;
+	return lab ? lab_end(lab, complete, err) : 0;
+}

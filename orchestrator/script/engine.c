@@ -13,11 +13,6 @@ enum {
 	SLOT_THREAD,   /* the thread of the latest call */
 };
 
-struct engine *engine_of(lua_State *L)
-{
-	return *(struct engine **)lua_getextraspace(L);
-}
-
 static void set_texts(lua_State *L, const char *name, const char *const *texts, size_t count)
 {
 	lua_createtable(L, (int)count, 0);
@@ -64,20 +59,18 @@ static int load_api(lua_State *L)
 	return 1;
 }
 
-static int read_overrides(struct engine *engine, struct error *err)
+int script_add_overrides(struct overrides *overrides, const char *file,
+			 const struct script_options *options, struct error *err)
 {
-	const struct script_options *options = &engine->options;
-
-	engine->overrides = overrides_new();
-	if (options->has_seed)
-		overrides_seed(engine->overrides, options->seed);
 	if (options->strict)
-		overrides_strict(engine->overrides);
+		overrides_strict(overrides);
+	if (file && overrides_config(overrides, file, err))
+		return -1;
 	for (size_t i = 0; i < options->config_count; i++)
-		if (overrides_config(engine->overrides, options->configs[i], err))
+		if (overrides_config(overrides, options->configs[i], err))
 			return -1;
 	for (size_t i = 0; i < options->set_count; i++)
-		if (overrides_set(engine->overrides, options->sets[i], err))
+		if (overrides_set(overrides, options->sets[i], err))
 			return -1;
 	return 0;
 }
@@ -87,7 +80,10 @@ int engine_open(struct engine *engine, const char *path, struct error *err)
 	lua_State *L;
 
 	engine->deadline_ns = limits_deadline(engine->options.budget_ns);
-	if (read_overrides(engine, err))
+	engine->overrides = overrides_new();
+	if (engine->options.has_seed)
+		overrides_seed(engine->overrides, engine->options.seed);
+	if (script_add_overrides(engine->overrides, NULL, &engine->options, err))
 		return -1;
 	L = lua_newstate(limits_allocate, engine);
 	if (!L)
@@ -134,19 +130,6 @@ int engine_call(struct engine *engine, const char *function, const char *text, s
 	lua_settop(thread, 1);
 	lua_xmove(thread, L, 1);
 	return 0;
-}
-
-struct lab *engine_lab(const struct engine *engine)
-{
-	return engine->lab_running ? engine->labs[engine->lab_count - 1] : NULL;
-}
-
-int engine_end_lab(struct engine *engine, bool complete, struct error *err)
-{
-	struct lab *lab = engine_lab(engine);
-
-	engine->lab_running = false;
-	return lab ? lab_end(lab, complete, err) : 0;
 }
 
 void engine_close(struct engine *engine)

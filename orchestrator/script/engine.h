@@ -67,7 +67,10 @@ int engine_open(struct engine *engine, const char *path, struct error *err);
 /* Frees the state and the labs. */
 void engine_close(struct engine *engine);
 
-struct engine *engine_of(lua_State *L);
+static inline struct engine *engine_of(lua_State *L)
+{
+	return *(struct engine **)lua_getextraspace(L);
+}
 
 /*
  * Calls a function of script/lua/main.lua with a text, or nil for NULL. Unless it fails, its first
@@ -81,7 +84,7 @@ struct lab *engine_lab(const struct engine *engine);
 /* Ends the running lab, if there is one. It is complete if the script got here with no error. */
 int engine_end_lab(struct engine *engine, bool complete, struct error *err);
 
-/* run.c: empties a plan's jobs, which belong to one fabric. */
+/* core_lab.c: empties a plan's jobs, which belong to one fabric. */
 void plan_forget_jobs(struct script_plan *plan);
 
 /* failure.c */
@@ -108,9 +111,6 @@ uint64_t limits_serial(const void *object);
 
 /* Has the thread, and all that it creates, check the limits as it runs. */
 void limits_watch(lua_State *L);
-
-/* The error for a state that asked for too much memory. */
-void limits_memory_error(struct error *err);
 
 /* Counts a costly primitive as this many instructions. */
 void limits_charge(lua_State *L, unsigned int instructions);

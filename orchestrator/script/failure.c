@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/limits.h"
 #include "script/engine.h"
 
 /* Finding a frame takes time in proportion to its depth. */
@@ -156,7 +157,10 @@ void engine_explain(lua_State *thread, int status, struct error *err)
 	if (engine->halt)
 		*err = engine->halt_error;
 	else if (status == LUA_ERRMEM)
-		limits_memory_error(err);
+		error_input(
+			err,
+			"the script needs more than its limit of %s of memory. Look for a table or a string that grows without end.",
+			size_text(LIMIT_SCRIPT_BYTES).text);
 	else if (status == LUA_YIELD)
 		error_input(
 			err,

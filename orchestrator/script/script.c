@@ -54,18 +54,6 @@ int script_dry_run(const char *path, const struct script_options *options, struc
 	return 0;
 }
 
-void plan_forget_jobs(struct script_plan *plan)
-{
-	for (size_t i = 0; i < plan->job_count; i++) {
-		free(plan->jobs[i].kind);
-		free(plan->jobs[i].from);
-		free(plan->jobs[i].to);
-	}
-	free(plan->jobs);
-	plan->jobs = NULL;
-	plan->job_count = 0;
-}
-
 void script_plan_free(struct script_plan *plan)
 {
 	if (plan->engine)

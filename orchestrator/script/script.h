@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "fabric/overrides.h"
+
 struct engine;
 struct error;
 struct fabric;
@@ -108,5 +110,9 @@ struct lab *script_session_lab(struct script_session *session);
 
 /* End the lab and free the session. */
 void script_session_close(struct script_session *session);
+
+/* The overrides that these options ask for, after those of a settings file if one is named. */
+int script_add_overrides(struct overrides *overrides, const char *file,
+			 const struct script_options *options, struct error *err);
 
 #endif

@@ -42,25 +42,9 @@ uint64_t limits_serial(const void *object)
 	return ((const struct block_header *)object - 1)->serial;
 }
 
-void limits_memory_error(struct error *err)
-{
-	error_input(
-		err,
-		"the script needs more than its limit of %s of memory. Look for a table or a string that grows without end.",
-		size_text(LIMIT_SCRIPT_BYTES).text);
-}
-
-static uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 uint64_t limits_deadline(uint64_t budget_ns)
 {
-	return budget_ns ? monotonic_ns() + budget_ns : 0;
+	return budget_ns ? clock_ns(CLOCK_MONOTONIC) + budget_ns : 0;
 }
 
 static int check_limits(const struct engine *engine, struct error *err)
@@ -69,7 +53,7 @@ static int check_limits(const struct engine *engine, struct error *err)
 		return error_system(err, "interrupted.");
 	if (engine->options.cancel && *engine->options.cancel)
 		return error_input(err, "cancelled.");
-	if (engine->deadline_ns && monotonic_ns() > engine->deadline_ns)
+	if (engine->deadline_ns && clock_ns(CLOCK_MONOTONIC) > engine->deadline_ns)
 		return error_system(
 			err, "the budget of %s is spent. Raise --budget, or shorten the scenario.",
 			time_text((double)engine->options.budget_ns).text);

@@ -12,8 +12,8 @@
 #include "report/html.h"
 #include "report/lowest.h"
 #include "report/suite_text.h"
-#include "report/table.h"
-#include "report/value_text.h"
+#include "report/run_table.h"
+#include "report/figure.h"
 #include "suite/folder.h"
 
 void batch_free(struct batch *batch)
@@ -55,7 +55,7 @@ int batch_begin(const struct batch *batch, struct error *err)
 
 int batch_write_report(const struct batch *batch, struct error *err)
 {
-	struct table table = table_make(&batch->runs, batch->sweep);
+	struct run_table table = table_make(&batch->runs, batch->sweep);
 	struct strbuf page = { 0 };
 	int failed;
 
@@ -68,7 +68,7 @@ int batch_write_report(const struct batch *batch, struct error *err)
 
 enum status batch_print_table(struct strbuf *out, const struct batch *batch, bool colour)
 {
-	struct table table = table_make(&batch->runs, batch->sweep);
+	struct run_table table = table_make(&batch->runs, batch->sweep);
 	enum status status = runs_status(&batch->runs);
 
 	if (table.one_scenario)

@@ -8,7 +8,6 @@
 
 #include <jansson.h>
 
-#include "live/server.h"
 #include "report/run.h"
 
 /* Starts as { 0 }, and owns all that it points to. */

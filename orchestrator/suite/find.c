@@ -106,15 +106,3 @@ char *folder_name(const char *name)
 	free(plain);
 	return hashed;
 }
-
-char *name_unique(json_t *taken, const char *name)
-{
-	char *unique = xstrdup(name);
-
-	for (int i = 2; json_object_get(taken, unique); i++) {
-		free(unique);
-		unique = xasprintf("%s-%d", name, i);
-	}
-	json_object_set_new_nocheck(taken, unique, json_true());
-	return unique;
-}

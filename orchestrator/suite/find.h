@@ -36,7 +36,4 @@ char *path_stem(const char *path);
  */
 char *folder_name(const char *name);
 
-/* Adds to a set the first that it lacks of name, "name-2" and so on. The caller frees that. */
-char *name_unique(json_t *taken, const char *name);
-
 #endif

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/doc.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "report/lowest.h"
 #include "suite/folder.h"
 
@@ -18,7 +19,7 @@ struct gatherer {
 	const char *source; /* the path being read */
 	bool label;	    /* whether runs' names say which path they came from */
 	/* A sweep's runs by their folder within it, so that shards fill one another's gaps. */
-	json_t *places;
+	GHashTable *places;
 };
 
 static bool has_file(const char *folder, const char *name)
@@ -109,12 +110,12 @@ static struct run *place_for(struct gatherer *gatherer, const json_t *entry, con
 	struct runs *runs = &gatherer->batch->runs;
 	const char *key = doc_text(entry, "folder");
 
-	if (!json_object_get(gatherer->places, key)) {
-		doc_set_number(gatherer->places, key, (double)runs->count);
+	if (!names_get(gatherer->places, key)) {
+		names_put(gatherer->places, key, runs->count + 1);
 		runs_add(runs, doc_text(entry, "name"), NULL, folder, NULL)->point =
 			(size_t)doc_number(entry, "point");
 	}
-	return &runs->items[(size_t)doc_number(gatherer->places, key)];
+	return &runs->items[names_get(gatherer->places, key) - 1];
 }
 
 static int gather_entry(struct gatherer *gatherer, const char *root, const json_t *entry,
@@ -213,12 +214,12 @@ static void list_missing_points(const struct batch *batch, struct paths *missing
 int batch_gather(struct batch *batch, char *const *paths, size_t count, struct paths *missing,
 		 struct error *err)
 {
-	struct gatherer gatherer = { .batch = batch, .label = count > 1, .places = json_object() };
+	struct gatherer gatherer = { .batch = batch, .label = count > 1, .places = names_new() };
 	int failed = 0;
 
 	for (size_t i = 0; !failed && i < count; i++)
 		failed = gather_path(&gatherer, paths[i], err);
-	json_decref(gatherer.places);
+	g_hash_table_unref(gatherer.places);
 	if (failed)
 		return -1;
 	take_out_missing(&batch->runs, missing);

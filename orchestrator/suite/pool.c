@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/timers.h"
 #include "suite/folder.h"
 #include "suite/progress.h"
 
@@ -113,7 +114,7 @@ static void start(struct pool *pool, struct worker_slot *slot, struct run *run)
 		return;
 	}
 	slot->run = run;
-	slot->started_ns = wall_now_ns();
+	slot->started_ns = clock_ns(CLOCK_MONOTONIC);
 	if (run->options.budget_ns)
 		slot->kill_at_ns = slot->started_ns + run->options.budget_ns + GRACE_NS;
 }
@@ -205,10 +206,10 @@ static void enforce_limits(struct worker_slot *slot)
 {
 	if (interrupted && !slot->told_to_stop) {
 		slot->told_to_stop = true;
-		slot->kill_at_ns = wall_now_ns() + GRACE_NS;
+		slot->kill_at_ns = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
 		kill(slot->pid, SIGINT);
 	}
-	if (slot->kill_at_ns && wall_now_ns() >= slot->kill_at_ns) {
+	if (slot->kill_at_ns && clock_ns(CLOCK_MONOTONIC) >= slot->kill_at_ns) {
 		slot->killed = true;
 		kill(slot->pid, SIGKILL);
 	}
@@ -242,7 +243,7 @@ static void report_finished(struct pool *pool)
 static void show_progress(const struct pool *pool)
 {
 	const struct worker_slot *only = &pool->slots[0];
-	uint64_t elapsed_ns = wall_now_ns() - pool->started_ns;
+	uint64_t elapsed_ns = clock_ns(CLOCK_MONOTONIC) - pool->started_ns;
 
 	if (pool->to_do > 1)
 		progress_show_runs(pool->finished, pool->to_do, elapsed_ns);
@@ -294,7 +295,7 @@ int pool_run(struct run *runs, size_t count, const struct pool_options *options,
 		.options = options,
 		.runs = runs,
 		.count = count,
-		.started_ns = wall_now_ns(),
+		.started_ns = clock_ns(CLOCK_MONOTONIC),
 	};
 	int refused = 0;
 

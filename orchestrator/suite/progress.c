@@ -8,8 +8,9 @@
 
 #include "base/file.h"
 #include "base/quantity.h"
+#include "base/timers.h"
 #include "report/escape.h"
-#include "report/value_text.h"
+#include "report/figure.h"
 
 #define QUIET_START_NS 400e6
 #define PACE_KNOWN_NS 2e9
@@ -38,7 +39,7 @@ static void show(struct strbuf *line, uint64_t elapsed_ns)
 /* The wall time that the rest of the wait will take, or 0 if that is not yet known. */
 static double time_left_ns(const struct pace *pace, uint64_t now_ns)
 {
-	double watched = (double)(wall_now_ns() - pace->first_wall_ns);
+	double watched = (double)(clock_ns(CLOCK_MONOTONIC) - pace->first_wall_ns);
 
 	if (watched < PACE_KNOWN_NS || now_ns <= pace->first_ns || pace->until_ns <= now_ns)
 		return 0;
@@ -51,7 +52,8 @@ void progress_follow(struct pace *pace, const struct run *run, const struct work
 	double left_ns;
 
 	if (wait != pace->wait || until_ns != pace->until_ns)
-		*pace = (struct pace){ wait, until_ns, now_ns, wall_now_ns(), pace->warned };
+		*pace = (struct pace){ wait, until_ns, now_ns, clock_ns(CLOCK_MONOTONIC),
+				       pace->warned };
 	left_ns = time_left_ns(pace, now_ns);
 	if (pace->warned || left_ns < LONG_WAIT_NS)
 		return;

@@ -1,54 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "suite/roster.h"
 
+#include <csv.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/doc.h"
-#include "base/strbuf.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "suite/find.h"
 
-#define SEPARATORS ",;\t"
 #define SEED_DIGITS 15
 
 struct roster_reader {
-	json_t *roster;
+	struct roster *roster;
 	int head_line; /* 0 if there is no head */
 	size_t student_column, seed_column;
 };
 
-static void split_fields(const char *line, struct paths *fields)
+static void add_field(void *field, size_t length, void *data)
 {
-	struct strbuf field = { 0 };
-	bool quoted = false;
+	g_autofree char *text = xstrndup(field ?: "", length);
+	struct paths *fields = data;
 
-	do {
-		if (*line == '"' && quoted && line[1] == '"') {
-			strbuf_putc(&field, *line++);
-		} else if (*line == '"') {
-			quoted = !quoted;
-		} else if (*line && (quoted || !strchr(SEPARATORS, *line))) {
-			strbuf_putc(&field, *line);
-		} else {
-			char *raw = strbuf_take(&field);
-
-			*ARRAY_PUSH(fields->items, fields->count) = xstrdup(text_trim(raw));
-			free(raw);
-		}
-	} while (*line++);
+	*ARRAY_PUSH(fields->items, fields->count) = xstrdup(text_trim(text));
 }
 
-const char *roster_find(const json_t *roster, const char *student)
+/* libcsv takes one separator, so the other two become commas; a name may hold any, in quotes. */
+static void split_fields(char *line, struct paths *fields)
 {
-	const json_t *seed;
-	const char *name;
+	struct csv_parser parser;
+	bool quoted = false;
 
-	json_object_foreach((json_t *)roster, name, seed)
-		if (text_is(name, student))
-			return name;
+	for (char *c = line; *c; c++) {
+		quoted ^= *c == '"';
+		if (!quoted && strchr(";\t", *c))
+			*c = ',';
+	}
+	csv_init(&parser, 0);
+	csv_parse(&parser, line, strlen(line), add_field, NULL, fields);
+	csv_fini(&parser, add_field, NULL, fields);
+	csv_free(&parser);
+}
+
+const struct student *roster_find(const struct roster *roster, const char *name)
+{
+	for (size_t i = 0; i < roster->count; i++)
+		if (text_is(roster->students[i].name, name))
+			return &roster->students[i];
 	return NULL;
 }
 
@@ -117,7 +117,8 @@ static int read_row(struct roster_reader *reader, const struct paths *fields, st
 				   seed, SEED_DIGITS);
 	if (roster_find(reader->roster, student))
 		return error_input(err, "\"%s\" is listed twice. Keep one.", student);
-	doc_set_number(reader->roster, student, strtod(seed, NULL));
+	*ARRAY_PUSH(reader->roster->students, reader->roster->count) =
+		(struct student){ xstrdup(student), strtoull(seed, NULL, 10) };
 	return 0;
 }
 
@@ -132,27 +133,28 @@ static int read_rows(struct roster_reader *reader, char *text, const char *path,
 		struct paths fields = { 0 };
 
 		split_fields(line, &fields);
-		if (*line != '#' && lines.number > reader->head_line)
+		if (fields.count && *line != '#' && lines.number > reader->head_line)
 			failed = read_row(reader, &fields, err);
 		paths_free(&fields);
 	}
 	if (failed)
 		return error_locate(err, path, lines.number);
-	if (json_object_size(reader->roster))
+	if (reader->roster->count)
 		return 0;
 	error_input(err, "this lists nobody. Write a line a student, as in \"ada,17\".");
 	return error_locate(err, path, 0);
 }
 
-json_t *roster_read(const char *path, struct error *err)
+int roster_read(struct roster *roster, const char *path, struct error *err)
 {
-	struct roster_reader reader = { .roster = json_object() };
-	char *text = text_read(path, err);
-	int failed = !text || read_rows(&reader, text, path, err);
+	g_autofree char *text = text_read(path, err);
 
-	free(text);
-	if (!failed)
-		return reader.roster;
-	json_decref(reader.roster);
-	return NULL;
+	return text ? read_rows(&(struct roster_reader){ roster }, text, path, err) : -1;
+}
+
+void roster_free(struct roster *roster)
+{
+	for (size_t i = 0; i < roster->count; i++)
+		free(roster->students[i].name);
+	free(roster->students);
 }

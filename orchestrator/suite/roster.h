@@ -4,16 +4,27 @@
 #define SUITE_ROSTER_H
 
 #include <jansson.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
+/* Starts as { 0 }. */
+struct roster {
+	struct student {
+		char *name;
+		uint64_t seed;
+	} * students;
+	size_t count;
+};
+
 /*
  * Reads CSV with a student and a seed on each line: the columns that a head calls so, or else the
- * first and the last. Returns an object of seeds by student, or NULL and an error.
+ * first and the last. Commas, semicolons and tabs all separate. roster_free() is due either way.
  */
-json_t *roster_read(const char *path, struct error *err);
+int roster_read(struct roster *roster, const char *path, struct error *err);
+void roster_free(struct roster *roster);
 
-/* The roster's own spelling of a student's name, whatever its letter case; NULL if absent. */
-const char *roster_find(const json_t *roster, const char *student);
+/* A student by name, whatever its letter case; NULL if absent. */
+const struct student *roster_find(const struct roster *roster, const char *name);
 
 #endif

@@ -12,11 +12,11 @@
 
 #include "base/alloc.h"
 #include "base/doc.h"
+#include "base/timers.h"
 #include "result/version.h"
 #include "suite/folder.h"
 #include "suite/resume.h"
 
-#define NS_PER_SECOND 1000000000ULL
 #define REAP_PAUSE_US 1000
 #define REAP_PAUSES 500
 
@@ -49,14 +49,6 @@ void interrupts_catch(void)
 	catch_signal(SIGXFSZ, on_write_refused);
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		catch_signal(SIGHUP, on_interrupt);
-}
-
-uint64_t wall_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 static void note_progress(void *context, uint64_t now_ns, uint64_t until_ns)
@@ -101,7 +93,7 @@ static json_t *new_cost(const json_t *result, uint64_t started_ns)
 	getrusage(RUSAGE_CHILDREN, &guest);
 	doc_for_each(lab, result, "labs")
 		frames += doc_number(json_object_get(lab, "ledger"), "sent");
-	doc_set_number(cost, "wall_ns", (double)(wall_now_ns() - started_ns));
+	doc_set_number(cost, "wall_ns", (double)(clock_ns(CLOCK_MONOTONIC) - started_ns));
 	doc_set_number(cost, "cpu_ns", cpu_ns(&own) + cpu_ns(&guest));
 	doc_set_number(cost, "peak_memory_bytes", (double)(own.ru_maxrss + guest.ru_maxrss) * 1024);
 	doc_set_number(cost, "virtual_ns", result_virtual_ns(result));
@@ -167,7 +159,7 @@ static void block_interrupts(void)
 
 void worker_main(struct run *run, struct worker_clock *clock, int output_fd, int outcome_fd)
 {
-	uint64_t started_ns = wall_now_ns();
+	uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
 	FILE *output = fdopen(output_fd, "w");
 	json_t *inputs = resume_watch(run);
 	struct error err;

@@ -18,8 +18,6 @@ struct worker_clock {
 extern volatile sig_atomic_t interrupted;
 void interrupts_catch(void);
 
-uint64_t wall_now_ns(void);
-
 /*
  * Does the run in a newly forked process, writes its files and exits. The script prints to
  * output_fd, and the outcome goes to outcome_fd.

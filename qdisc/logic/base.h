@@ -8,11 +8,15 @@
 
 #include <linux/types.h>
 #ifdef __KERNEL__
+#include <linux/slab.h>
 #include <linux/string.h>
+#define roce_realloc(memory, bytes) krealloc(memory, bytes, GFP_ATOMIC | __GFP_NOWARN)
 #else
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
+#define roce_realloc(memory, bytes) (realloc(memory, bytes) ?: (abort(), NULL))
 #endif
 
 #include "uapi/roce_params.h"

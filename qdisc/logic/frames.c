@@ -111,6 +111,7 @@ bool roce_packet_parse(const __u8 *ip, size_t bytes, struct roce_packet *packet)
 	packet->tos = ip[IP_TOS];
 	packet->opcode = ip[BTH_OPCODE];
 	packet->attempt = ip[BTH_ACK] & ROCE_MAX_ATTEMPT;
+	packet->ecn_echo = ip[BTH_ECN] & BECN && packet->opcode != ROCE_OPCODE_CNP;
 	return true;
 }
 
@@ -118,6 +119,11 @@ void roce_packet_number(__u8 *ip, __u16 number, __u8 attempt)
 {
 	put(ip + IP_ID, 2, number);
 	ip[BTH_ACK] = (ip[BTH_ACK] & ~ROCE_MAX_ATTEMPT) | attempt;
+}
+
+void roce_packet_echo(__u8 *ip)
+{
+	ip[BTH_ECN] |= BECN;
 }
 
 void roce_notice_build(__u8 *ip, const struct roce_packet *notice)
@@ -136,7 +142,7 @@ void roce_notice_build(__u8 *ip, const struct roce_packet *notice)
 	put(ip + UDP_LENGTH, 2, ROCE_NOTICE_BYTES - UDP_FROM);
 	ip[BTH_OPCODE] = notice->opcode;
 	put(ip + BTH_PKEY, 2, 0xffff);
-	ip[BTH_ECN] = notice->opcode == ROCE_OPCODE_CNP ? BECN : 0;
+	ip[BTH_ECN] = notice->opcode == ROCE_OPCODE_CNP || notice->ecn_echo ? BECN : 0;
 	put(ip + BTH_QPN, 3, notice->qpn);
 	put(ip + BTH_PSN, 3, notice->psn);
 	roce_packet_number(ip, notice->number, notice->attempt);

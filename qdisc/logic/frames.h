@@ -50,7 +50,8 @@ struct roce_packet {
 	__u32 psn;
 	__u8 tos;
 	__u8 opcode;
-	__u8 attempt; /* 0 if the packet is not numbered */
+	__u8 attempt;  /* 0 if the packet is not numbered */
+	bool ecn_echo; /* BECN, on anything but a CNP */
 };
 
 #define ROCE_MAX_ATTEMPT 127
@@ -60,6 +61,9 @@ bool roce_packet_parse(const __u8 *ip, size_t bytes, struct roce_packet *packet)
 
 /* Gives a RoCEv2 packet a number and an attempt. It then needs sealing. */
 void roce_packet_number(__u8 *ip, __u16 number, __u8 attempt);
+
+/* Sets BECN, which the ICRC does not cover. */
+void roce_packet_echo(__u8 *ip);
 
 /*
  * Fills ROCE_NOTICE_BYTES with a CNP or a SACK, which then needs sealing. A SACK's number and

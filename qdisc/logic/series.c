@@ -21,10 +21,9 @@ void roce_series_reach(struct roce_series *series, __u64 at)
 		halve(series);
 }
 
-void roce_series_spread(struct roce_series *series, __u64 from, __u64 to, unsigned int column,
-			__u64 value)
+void roce_series_spread(struct roce_series *series, __u64 from, __u64 to, int column, __u64 value)
 {
-	if (from >= to)
+	if (from >= to || column < 0 || !series->values)
 		return;
 	roce_series_reach(series, to - 1);
 	while (from < to) {

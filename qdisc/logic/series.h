@@ -28,9 +28,11 @@ static inline void roce_series_merge(const struct roce_series *series, __u32 *ce
 	*cell = roce_min(value, ~0U);
 }
 
-static inline void roce_series_add(struct roce_series *series, __u64 at, unsigned int column,
-				   __u64 value)
+/* Does nothing for a column of -1, or if the series has no memory. */
+static inline void roce_series_add(struct roce_series *series, __u64 at, int column, __u64 value)
 {
+	if (column < 0 || !series->values)
+		return;
 	if (at >> series->shift >= series->buckets)
 		roce_series_reach(series, at);
 	roce_series_merge(series, &series->values[(at >> series->shift) * series->columns + column],
@@ -38,7 +40,19 @@ static inline void roce_series_add(struct roce_series *series, __u64 at, unsigne
 }
 
 /* Over a stretch of time: holds a peak column at `value`, or adds the time itself to a sum. */
-void roce_series_spread(struct roce_series *series, __u64 from, __u64 to, unsigned int column,
-			__u64 value);
+void roce_series_spread(struct roce_series *series, __u64 from, __u64 to, int column, __u64 value);
+
+/*
+ * Stretches a series to the present, and gives the size of its buckets so far. That is a multiple
+ * of 8, as a record's must be, so with an odd number of columns it may take in one more bucket.
+ */
+static inline size_t roce_series_bytes(struct roce_series *series, __u64 now)
+{
+	size_t buckets;
+
+	roce_series_reach(series, now);
+	buckets = (now >> series->shift) + 1;
+	return (buckets + buckets * series->columns % 2) * series->columns * sizeof(__u32);
+}
 
 #endif

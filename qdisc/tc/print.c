@@ -14,7 +14,7 @@
 
 #define LINE_WIDTH 100
 
-#define COUNTER_NAME(field, help) #field,
+#define COUNTER_NAME(field, help, ...) #field,
 
 static const char *const queue_counters[] = { ROCE_QUEUE_COUNTERS(COUNTER_NAME) };
 

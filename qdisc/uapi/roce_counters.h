@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Everything that the module counts. A row is X(field, help); rows are only ever appended. */
+/*
+ * Everything that the module counts, and what of it is charted over time. A counter is one row,
+ * X(field, help). The module's structs, tc's output, the harvest and counter() all follow from it.
+ */
 #ifndef ROCE_UAPI_ROCE_COUNTERS_H
 #define ROCE_UAPI_ROCE_COUNTERS_H
 
@@ -11,14 +14,18 @@
  * A headroom, TTL or no-route drop counts at the port that the frame came in by; a lossy drop at
  * the egress queue that refused it; a fault at the port that sent it; a watchdog drop at the
  * stormed port. An ICRC failure is a fault that counts at the receiving NIC's port.
+ *
+ * A cause is X(drop_NAME, help, what a diagnosis adds). drops() takes NAME.
  */
-#define ROCE_DROP_COUNTERS(X)                                                       \
-	X(drop_headroom, "lossless frames that overran the headroom")               \
-	X(drop_lossy, "lossy frames refused by the buffer or by WRED")              \
-	X(drop_watchdog, "frames discarded by the PFC watchdog")                    \
-	X(drop_fault, "frames lost or damaged on a cable, or bound for a dead one") \
-	X(drop_ttl, "frames whose TTL ran out")                                     \
-	X(drop_no_route, "frames with no route")
+#define ROCE_DROP_COUNTERS(X)                                                                      \
+	X(drop_headroom, "lossless frames that overran the headroom",                              \
+	  "arriving frames overran the headroom")                                                  \
+	X(drop_lossy, "lossy frames refused by the buffer or by WRED", "the lossy queue was full") \
+	X(drop_watchdog, "frames discarded by the PFC watchdog", "the watchdog discarded them")    \
+	X(drop_fault, "frames lost or damaged on a cable, or bound for a dead one",                \
+	  "a fault on the cable")                                                                  \
+	X(drop_ttl, "frames whose TTL ran out", "their TTL ran out")                               \
+	X(drop_no_route, "frames with no route", "there was no route")
 
 /* One priority of one port. PFC and credit frames are not in the packet and byte counts. */
 #define ROCE_QUEUE_COUNTERS(X)                                                        \
@@ -76,7 +83,83 @@
 	X(marked, "packets that arrived marked")                               \
 	X(cnps, "CNPs that reached the sender")
 
-#define ROCE_COUNTER_FIELD(field, help) __u64 field;
+#define ROCE_QUEUE_COUNTER_ID(field, ...) QUEUE_##field,
+#define ROCE_NIC_COUNTER_ID(field, ...) NIC_##field,
+#define ROCE_METER_COUNTER_ID(field, ...) METER_##field,
+#define ROCE_ONE_MORE(...) +1 /* NOLINT(bugprone-macro-parentheses) */
+
+enum queue_counter {
+	ROCE_QUEUE_COUNTERS(ROCE_QUEUE_COUNTER_ID) QUEUE_COUNTERS,
+	/* These two are no counters, but a channel may chart them. */
+	QUEUE_DEPTH,
+	QUEUE_ANY_DROP,
+};
+
+enum nic_counter {
+	ROCE_NIC_COUNTERS(ROCE_NIC_COUNTER_ID) NIC_COUNTERS
+};
+
+enum meter_counter {
+	ROCE_METER_COUNTERS(ROCE_METER_COUNTER_ID) METER_COUNTERS
+};
+
+/* The causes come last among a queue's counters: cause n is QUEUE_FIRST_DROP + n. */
+enum {
+	DROP_CAUSES = 0 ROCE_DROP_COUNTERS(ROCE_ONE_MORE),
+	QUEUE_FIRST_DROP = QUEUE_COUNTERS - DROP_CAUSES
+};
+
+/*
+ * The channels: what is sampled over time, written to result.json and charted. A row is
+ *
+ *   X(ID, key in result.json, counter, dimension, place on the page, title,
+ *     what the page says if it stayed at zero, the measurements that it explains)
+ *
+ * A RATE is of a counter of bytes, and a SHARE of a counter of time. A row's position is its column
+ * in the samples. The depth comes first, since a series keeps peaks in its first column.
+ */
+/* clang-format off */
+#define ROCE_QUEUE_CHANNELS(X) \
+	X(QUEUE, "queue", QUEUE_DEPTH, SIZE, 1, "Queue depth", "No queue built up.", "queue") \
+	X(RATE, "rate", QUEUE_tx_bytes, RATE, 8, "Port rates (on the wire)", "", "utilization") \
+	X(PAUSED, "paused", QUEUE_paused_ns, SHARE, 5, "Share of time paused", \
+	  "No port was paused.", "paused deadlocks watchdog_trips") \
+	X(MARKS, "marks", QUEUE_marks, COUNT, 3, "ECN marks", "No packet was marked.", "marks") \
+	X(PAUSES_SENT, "pauses_sent", QUEUE_tx_pauses, COUNT, 6, "Pause frames sent", "", \
+	  "pauses_sent") \
+	X(DROPS, "drops", QUEUE_ANY_DROP, COUNT, 7, "Drops", "Nothing was dropped.", "drops")
+
+#define ROCE_METER_CHANNELS(X) \
+	X(GOODPUT, "goodput", METER_goodput_bytes, RATE, 2, "Flow rates (goodput)", \
+	  "No payload was delivered.", "goodput busbw duration") \
+	X(CNPS, "cnps", METER_cnps, COUNT, 4, "CNPs", "No sender got a CNP.", "cnps")
+/* clang-format on */
+
+#define ROCE_CHANNEL_ID(id, ...) CHANNEL_##id,
+enum roce_channel {
+	ROCE_QUEUE_CHANNELS(ROCE_CHANNEL_ID) ROCE_METER_CHANNELS(ROCE_CHANNEL_ID) CHANNELS,
+	ROCE_QUEUE_COLUMNS = 0 ROCE_QUEUE_CHANNELS(ROCE_ONE_MORE),
+	ROCE_METER_COLUMNS = CHANNELS - ROCE_QUEUE_COLUMNS,
+};
+
+#define ROCE_COLUMN_IF(id, key, source, ...) counter == (source) ? CHANNEL_##id - first:
+
+/* The column that charts a counter, or -1. For a constant, the compiler works it out. */
+static inline int roce_queue_column(enum queue_counter counter)
+{
+	const int first = 0;
+
+	return ROCE_QUEUE_CHANNELS(ROCE_COLUMN_IF) - 1;
+}
+
+static inline int roce_meter_column(enum meter_counter counter)
+{
+	const int first = ROCE_QUEUE_COLUMNS;
+
+	return ROCE_METER_CHANNELS(ROCE_COLUMN_IF) - 1;
+}
+
+#define ROCE_COUNTER_FIELD(field, help, ...) __u64 field;
 
 /* Each of these is also an array of __u64, in the order of its table. */
 struct roce_queue_counters {

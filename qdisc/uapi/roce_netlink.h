@@ -94,24 +94,25 @@ struct roce_rec_queue {
 
 enum {
 	ROCE_LEVEL_QUEUE,
-	ROCE_LEVEL_HEADROOM
+	ROCE_LEVEL_HEADROOM,
+	ROCE_LEVEL_LATENCY, /* from the agent: port is a meter's number, and weights are messages */
 };
 
 /*
- * How a level was spread over the time since the last harvest. Levels that lasted no time do not
- * count. Bins ascend and are 1/32 of their value wide; time in no bin was spent at zero.
+ * A histogram (logic/histogram.h) of the time since the last harvest. For a queue, weights are the
+ * nanoseconds spent at each level, and time in no bin was spent at zero.
  */
 struct roce_rec_level {
 	struct roce_rec head;
 	__u32 port;
 	__u16 prio;
 	__u16 kind;
-	__u64 lowest;	    /* the least level above zero */
-	__u64 byte_ns_high; /* the level's integral over time, 128 bits wide */
-	__u64 byte_ns_low;
+	__u64 lowest;
+	__u64 sum_high; /* of value x weight, 128 bits wide */
+	__u64 sum_low;
 	struct roce_bin {
-		__u64 highest; /* the greatest level seen in the bin */
-		__u64 ns;
+		__u64 highest; /* the greatest value seen in the bin */
+		__u64 weight;
 	} bins[];
 };
 
@@ -197,36 +198,23 @@ struct roce_rec_ledger {
 };
 
 /*
- * Series have buckets of 2^shift ns from time zero; each object picks its own shift. Values
- * saturate. The last bucket may be partly in the future.
+ * A series has buckets of 2^shift ns from time zero, and picks its own shift. A bucket has a sample
+ * for each channel of roce_counters.h. Samples saturate, and the last bucket may be partly in the
+ * future.
  */
-struct roce_queue_sample {
-	__u32 queue_peak;
-	__u32 tx_bytes;
-	__u32 marks;
-	__u32 pauses_sent;
-	__u32 paused_ns;
-	__u32 drops;
-};
-
 struct roce_rec_queue_series {
 	struct roce_rec head;
 	__u32 port;
 	__u16 prio;
 	__u16 shift;
-	struct roce_queue_sample samples[];
-};
-
-struct roce_meter_sample {
-	__u32 goodput_bytes;
-	__u32 cnps;
+	__u32 samples[];
 };
 
 struct roce_rec_meter_series {
 	struct roce_rec head;
 	struct roce_meter_key key;
 	__u64 shift;
-	struct roce_meter_sample samples[];
+	__u32 samples[];
 };
 
 #endif

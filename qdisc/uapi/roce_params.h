@@ -56,7 +56,7 @@ enum value_type {
 #define ROCE_UNIT(type) ((type) == TYPE_SHARE || (type) == TYPE_FACTOR ? ROCE_ONE : 1)
 #define ROCE_RAW(type, value) ((__u64)((double)(value)*ROCE_UNIT(type) + 0.5))
 
-/* The congestion controls: X(ID, word). Each is qdisc/logic/cc/WORD.c. */
+/* The congestion controls: X(ID, word). See logic/cc/cc.h. */
 #define ROCE_CC_TABLE(X) \
 	X(NONE, none)    \
 	X(DCQCN, dcqcn)

@@ -8,13 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
 #include <cmocka.h>
 
 #include "agent/init.h"
-#include "agent/native/pair_lab.h"
 #include "base/alloc.h"
-#include "base/call.h"
 #include "base/channel.h"
 #include "base/error.h"
 #include "lab/guest/guest.h"

@@ -8,8 +8,7 @@
 #include "base/hash.h"
 #include "fabric/routing/convergence.h"
 #include "fabric/routing/routes.h"
-#include "jobs/fault/fault_set.h"
-#include "lab/schedule.h"
+#include "jobs/fault/fault.h"
 #include "model_support.h"
 
 #define MS 1000000ULL

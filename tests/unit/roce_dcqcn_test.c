@@ -4,11 +4,11 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
 #include <cmocka.h>
 
 #include "logic/base.h"
-#include "logic/dcqcn.h"
+#include "logic/cc/cc.h"
+#include "logic/cc/dcqcn.h"
 #include "uapi/roce_params.h"
 
 #define MBPS 1000000ULL
@@ -47,12 +47,12 @@ static const struct roce_node_params mlx5 = {
 
 static __u64 rate_at(struct roce_dcqcn *rp, const struct roce_node_params *knobs, __u64 now)
 {
-	return roce_dcqcn_rate(rp, &(struct roce_dcqcn_env){ knobs, 40 * GBPS, now });
+	return roce_cc_dcqcn.rate(rp, &(struct roce_cc_env){ knobs, 40 * GBPS, now });
 }
 
 static void cnp_at(struct roce_dcqcn *rp, const struct roce_node_params *knobs, __u64 now)
 {
-	roce_dcqcn_cnp(rp, &(struct roce_dcqcn_env){ knobs, 40 * GBPS, now });
+	roce_cc_dcqcn.cnp(rp, &(struct roce_cc_env){ knobs, 40 * GBPS, now });
 }
 
 static void paper_halves_then_recovers_fast_then_additively(void **state)
@@ -85,16 +85,16 @@ static void alpha_decays_and_softens_the_next_cut(void **state)
 
 static void hyper_increase_needs_both_counts(void **state)
 {
-	struct roce_dcqcn_env env = { &paper, 40 * GBPS, 330 * US };
+	struct roce_cc_env env = { &paper, 40 * GBPS, 330 * US };
 	struct roce_dcqcn rp = { 0 };
 
 	(void)state;
 	cnp_at(&rp, &paper, 0);
 	cnp_at(&rp, &paper, 0);
 	for (int step = 0; step < 5; step++)
-		roce_dcqcn_sent(&rp, &env, 10000000);
+		roce_cc_dcqcn.sent(&rp, &env, 10000000);
 	assert_int_equal(rp.target_bps, 20 * GBPS + (2 + 5) * paper.ai_bps);
-	roce_dcqcn_sent(&rp, &env, 10000000);
+	roce_cc_dcqcn.sent(&rp, &env, 10000000);
 	assert_int_equal(rp.target_bps, 20 * GBPS + (2 + 5) * paper.ai_bps + 2 * paper.hai_bps);
 }
 

@@ -4,11 +4,9 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
 #include <cmocka.h>
 
 #include "logic/series.h"
-#include "logic/spread.h"
 
 static void merging_buckets_keeps_sums_and_peaks(void **state)
 {

@@ -9,7 +9,7 @@
 
 #include "logic/base.h"
 #include "logic/waitgraph.h"
-#include "logic/watchdog.h"
+#include "logic/watchdog_rule.h"
 #include "uapi/roce_params.h"
 
 static const struct roce_prio_params fixed = { .threshold_bytes = 40000, .xon_bytes = 16000 };

@@ -4,11 +4,8 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
 #include <cmocka.h>
 
-#include "agent/latency.h"
-#include "agent/tcp_meter.h"
 #include "agent/verbs/payload.h"
 #include "base/error.h"
 #include "base/size_cdf.h"

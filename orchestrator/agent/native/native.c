@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -21,18 +22,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/guest_files.h"
 #include "agent/native/machine.h"
-#include "agent/native/pair_lab.h"
-#include "agent/serve.h"
 #include "base/alloc.h"
+#include "base/file.h"
 
-#define AGENT_CHANNEL_FD 3
 #define AGENT_CLAIM_FD 4
 #define OPEN_FILES (1 << 20)
 #define TIDY_END_MS 10000
-
-/* Slow enough for any machine: the doctor's data then takes under a second. */
-#define DOCTOR_SCALE 5000
 
 struct native {
 	struct channel channel;
@@ -60,8 +57,7 @@ static int keep_descriptors(int channel_fd, int claim)
 	channel_fd = fcntl(channel_fd, F_DUPFD, AGENT_CLAIM_FD + 1);
 	claim = fcntl(claim, F_DUPFD, AGENT_CLAIM_FD + 1);
 	if (dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0 ||
-	    dup3(channel_fd, AGENT_CHANNEL_FD, O_CLOEXEC) < 0 ||
-	    dup3(claim, AGENT_CLAIM_FD, O_CLOEXEC) < 0)
+	    dup2(channel_fd, NATIVE_CHANNEL_FD) < 0 || dup2(claim, AGENT_CLAIM_FD) < 0)
 		return -1;
 	closefrom(AGENT_CLAIM_FD + 1);
 	return 0;
@@ -69,14 +65,17 @@ static int keep_descriptors(int channel_fd, int claim)
 
 static int become_agent(int channel_fd, int claim, struct error *err)
 {
-	static const struct channel channel = { AGENT_CHANNEL_FD, AGENT_CHANNEL_FD };
+	g_autofree char *folder = guest_folder(true, err);
+	g_autofree char *agent = folder ? path_join(folder, GUEST_AGENT_FILE) : NULL;
 	struct sched_param urgent = { .sched_priority = 1 };
 
+	if (!agent)
+		return -1;
 	for (int number = 1; number < SIGRTMIN; number++)
 		signal(number, number == SIGPIPE ? SIG_IGN : SIG_DFL);
 	/* If the parent has died already, the channel says so. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	prctl(PR_SET_NAME, "rocelab-agent");
+
 	if (setsid() < 0 || keep_descriptors(channel_fd, claim) || chdir("/"))
 		return error_errno(err, "cannot set the agent up");
 	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) ||
@@ -85,7 +84,8 @@ static int become_agent(int channel_fd, int claim, struct error *err)
 	raise_open_files();
 	/* It answers completions for every host, so it should not wait behind their programs. */
 	sched_setscheduler(0, SCHED_RR | SCHED_RESET_ON_FORK, &urgent);
-	return agent_serve(&channel, true, err);
+	execl(agent, "rocelab-agent", "native", NULL);
+	return error_errno(err, "cannot run %s", agent);
 }
 
 /* As fork(), but the child starts a PID namespace. This process's later children do not. */
@@ -113,7 +113,7 @@ static int spawn(struct native *native, struct error *err)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return error_errno(err, "cannot make the agent's channel");
-	native->channel = (struct channel){ ends[0], ends[0] };
+	native->channel = (struct channel){ ends[0] };
 	native->pid = fork_as_init();
 	if (!native->pid)
 		_exit(become_agent(ends[1], native->claim, err) ? error_print(err, stderr) : 0);
@@ -132,14 +132,14 @@ struct native *native_start(struct error *err)
 		return NULL;
 	native = xcalloc(1, sizeof(*native));
 	native->claim = claim;
-	native->channel.read_fd = -1;
+	native->channel.fd = -1;
 	if (!spawn(native, err))
 		return native;
 	native_stop(native, NULL);
 	return NULL;
 }
 
-const struct channel *native_channel(const struct native *native)
+struct channel *native_channel(struct native *native)
 {
 	return &native->channel;
 }
@@ -157,7 +157,7 @@ static void end_agent(struct native *native)
 	if (native->pid <= 0 || native->reaped)
 		return;
 	gone.fd = (int)syscall(SYS_pidfd_open, native->pid, 0);
-	shutdown(native->channel.read_fd, SHUT_RDWR);
+	shutdown(native->channel.fd, SHUT_RDWR);
 	if (gone.fd >= 0) {
 		poll(&gone, 1, TIDY_END_MS);
 		close(gone.fd);
@@ -185,8 +185,7 @@ int native_stop(struct native *native, struct error *err)
 	if (!native)
 		return 0;
 	end_agent(native);
-	if (native->channel.read_fd >= 0)
-		close(native->channel.read_fd);
+	channel_close(&native->channel);
 	close(native->claim);
 	free(native);
 	return machine_restore(err ? err : &ignored);
@@ -195,32 +194,4 @@ int native_stop(struct native *native, struct error *err)
 int native_clear(struct error *err)
 {
 	return machine_restore(err);
-}
-
-static int examine(struct native *native, void (*passed)(const char *what), struct error *err)
-{
-	passed("root, with sch_roce and the project's rxe loaded");
-	if (pair_lab_build(&native->channel, native_lab_id(native), DOCTOR_SCALE, err))
-		return -1;
-	passed("two namespaces, a cable and two soft-RoCE devices");
-	if (pair_lab_move_data(&native->channel, err))
-		return -1;
-	passed("an RDMA write from one to the other arrived intact");
-	return 0;
-}
-
-int native_doctor(void (*passed)(const char *what), struct error *err)
-{
-	struct native *native = native_start(err);
-
-	if (!native)
-		return -1;
-	if (examine(native, passed, err)) {
-		native_stop(native, NULL);
-		return -1;
-	}
-	if (native_stop(native, err))
-		return -1;
-	passed("the machine is as it was");
-	return 0;
 }

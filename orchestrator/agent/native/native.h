@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The agent on the running kernel, as a child of this process, seen from outside. It stands where
- * guest/guest.h does, and every error here means "no verdict".
+ * lab/guest/guest.h does, and every error here means "no verdict".
  */
 #ifndef AGENT_NATIVE_NATIVE_H
 #define AGENT_NATIVE_NATIVE_H
@@ -10,6 +10,8 @@
 
 #include "base/channel.h"
 #include "base/error.h"
+
+#define NATIVE_CHANNEL_FD 3
 
 #define NATIVE_MAX_SCALE 1000000
 
@@ -21,7 +23,7 @@ struct native;
  */
 struct native *native_start(struct error *err);
 
-const struct channel *native_channel(const struct native *native);
+struct channel *native_channel(struct native *native);
 
 /* For roce_identity.lab: no other lab on this kernel has it. */
 uint32_t native_lab_id(const struct native *native);
@@ -43,11 +45,5 @@ uint64_t native_choose_scale(uint64_t hosts_bps, uint32_t mtu);
 
 /* Fails if the ledger's late_ns shows that the CPU fell behind the lab's clock. */
 int native_check_pace(uint64_t late_ns, uint64_t scale, struct error *err);
-
-/*
- * For `doctor --native`: checks each need in turn and then moves data between two namespaces. It
- * tells passed what holds, and stops at the first failure, with the cause and the remedy.
- */
-int native_doctor(void (*passed)(const char *what), struct error *err);
 
 #endif

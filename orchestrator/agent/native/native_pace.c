@@ -7,6 +7,7 @@
 
 #include "agent/native/native.h"
 #include "base/quantity.h"
+#include "base/timers.h"
 
 /* A packet's whole way is taken to cost as much as this many datagrams on a socket pair. */
 #define DATAGRAMS_PER_PACKET 8
@@ -20,22 +21,19 @@
 static double datagram_ns(void)
 {
 	static char bytes[PROBE_BYTES];
-	struct timespec start, end;
+	uint64_t start_ns, spent_ns;
 	int ends[2], sent = 0;
 
 	if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, ends))
 		return FALLBACK_DATAGRAM_NS;
-	clock_gettime(CLOCK_MONOTONIC, &start);
+	start_ns = clock_ns(CLOCK_MONOTONIC);
 	while (sent < PROBE_DATAGRAMS && write(ends[0], bytes, sizeof(bytes)) > 0 &&
 	       read(ends[1], bytes, sizeof(bytes)) > 0)
 		sent++;
-	clock_gettime(CLOCK_MONOTONIC, &end);
+	spent_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
 	close(ends[0]);
 	close(ends[1]);
-	if (!sent)
-		return FALLBACK_DATAGRAM_NS;
-	return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
-	       sent;
+	return sent ? (double)spent_ns / sent : FALLBACK_DATAGRAM_NS;
 }
 
 uint64_t native_choose_scale(uint64_t hosts_bps, uint32_t mtu)

@@ -15,14 +15,13 @@
 
 #define OWN_NAMESPACE "/proc/thread-self/ns/net"
 
-struct net *net_new(uint32_t node_count, uint32_t port_count, bool native)
+struct net *net_new(struct net_node *nodes, uint32_t node_count, bool native)
 {
 	struct net *net = xcalloc(1, sizeof(*net));
 
-	net->nodes = xcalloc(node_count, sizeof(*net->nodes));
-	net->ports = xcalloc(port_count, sizeof(*net->ports));
+	net->nodes = nodes;
 	net->node_count = node_count;
-	net->port_count = port_count;
+
 	net->native = native;
 	net->home_fd = -1;
 	net->where = NET_HOME;
@@ -160,7 +159,7 @@ int net_build(struct net *net, struct error *err)
 			continue;
 		if (net->nodes[id].first_port == NET_NO_PORT)
 			return error_input(err, "%s has no cable.", net->nodes[id].name);
-		if (rdma_add_device(net, id, err))
+		if (net_enter(net, id, err) || rdma_add_device(net, id, err))
 			return -1;
 	}
 	return net_enter(net, NET_HOME, err);
@@ -174,7 +173,7 @@ void net_free(struct net *net)
 		return;
 	/* A dying namespace hands its RDMA devices to the machine's own for a moment. */
 	for (uint32_t id = 0; net->native && id < net->node_count; id++) {
-		if (net->nodes[id].device[0])
+		if (net->nodes[id].device[0] && !net_enter(net, id, &ignored))
 			rdma_remove_device(net, id, &ignored);
 	}
 	if (net->home_fd >= 0) {

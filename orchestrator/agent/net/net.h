@@ -56,8 +56,8 @@ struct net {
 	uint16_t module_family;
 };
 
-/* An empty description, for the caller to fill in. */
-struct net *net_new(uint32_t node_count, uint32_t port_count, bool native);
+/* Takes over an array of nodes. The caller adds the ports. */
+struct net *net_new(struct net_node *nodes, uint32_t node_count, bool native);
 
 /* Makes the namespaces, cables, qdiscs, addresses, neighbours and RDMA devices. */
 int net_build(struct net *net, struct error *err);

@@ -21,8 +21,7 @@ static uint32_t probability(double share)
 	return (uint32_t)llround(share * UINT32_MAX);
 }
 
-void netem_set(struct netlink_batch *batch, const struct net *net, uint32_t port,
-	       const struct netem *netem)
+void netem_set(struct netlink_batch *batch, const struct net *net, const struct netem *netem)
 {
 	struct tc_netem_corrupt corrupt = { .probability = probability(netem->corrupt) };
 	struct tc_netem_reorder reorder = { .probability = probability(netem->reorder) };
@@ -30,7 +29,7 @@ void netem_set(struct netlink_batch *batch, const struct net *net, uint32_t port
 	struct nlmsghdr *message;
 	struct nlattr *options;
 
-	message = qdisc_message(batch, net, port, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE,
+	message = qdisc_message(batch, net, netem->port, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE,
 				QDISC_CABLE_CLASS, "put netem on");
 	((struct tcmsg *)mnl_nlmsg_get_payload(message))->tcm_handle = NETEM_HANDLE;
 	mnl_attr_put_strz(message, TCA_KIND, "netem");
@@ -45,10 +44,4 @@ void netem_set(struct netlink_batch *batch, const struct net *net, uint32_t port
 	mnl_attr_put_u64(message, TCA_NETEM_JITTER64, netem->jitter_ns * net->scale);
 	mnl_attr_put_u64(message, NETEM_ATTR_SEED, netem->seed);
 	mnl_attr_nest_end(message, options);
-}
-
-void netem_remove(struct netlink_batch *batch, const struct net *net, uint32_t port)
-{
-	qdisc_message(batch, net, port, RTM_DELQDISC, 0, QDISC_CABLE_CLASS, "take netem off");
-	netlink_batch_excuse(batch, ENOENT);
 }

@@ -14,13 +14,10 @@ struct netem {
 	uint64_t delay_ns;
 	uint64_t jitter_ns;
 	uint64_t seed;
+	uint64_t port; /* that sends into it */
 };
 
 /* Adds a port's netem, or changes it and keeps the frames that it holds. */
-void netem_set(struct netlink_batch *batch, const struct net *net, uint32_t port,
-	       const struct netem *netem);
-
-/* Removes it, if there is one. */
-void netem_remove(struct netlink_batch *batch, const struct net *net, uint32_t port);
+void netem_set(struct netlink_batch *batch, const struct net *net, const struct netem *netem);
 
 #endif

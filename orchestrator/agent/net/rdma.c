@@ -30,8 +30,7 @@ int rdma_add_device(struct net *net, uint32_t id, struct error *err)
 	int status;
 
 	name_device(net, node);
-	if (net_enter(net, id, err))
-		return -1;
+
 	socket = netlink_open(NETLINK_RDMA, err);
 	if (!socket)
 		return -1;
@@ -72,7 +71,7 @@ static void find_device(const struct nlmsghdr *reply, void *data)
 
 int rdma_remove_device(struct net *net, uint32_t node, struct error *err)
 {
-	struct netlink *socket = net_enter(net, node, err) ? NULL : netlink_open(NETLINK_RDMA, err);
+	struct netlink *socket = netlink_open(NETLINK_RDMA, err);
 	struct device_search search = { .name = net->nodes[node].device };
 	_Alignas(struct nlmsghdr) char bytes[SMALL_MESSAGE_BYTES];
 	struct nlmsghdr *message = mnl_nlmsg_put_header(bytes);

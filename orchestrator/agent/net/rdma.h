@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Soft-RoCE devices. */
+/* Soft-RoCE devices. To add or remove one, the process must be in its node's namespace. */
 #ifndef AGENT_NET_RDMA_H
 #define AGENT_NET_RDMA_H
 
 #include "agent/net/net.h"
 
-/* Makes a node's rxe device on its first port, inside its namespace, and names it in the node. */
+/* Makes a node's rxe device on its first port, and names it in the node. */
 int rdma_add_device(struct net *net, uint32_t id, struct error *err);
 
 /* Removes it, once no program has it open. */

@@ -3,6 +3,7 @@
 #ifndef AGENT_NET_ROUTE_H
 #define AGENT_NET_ROUTE_H
 
+#include <stddef.h>
 #include "agent/net/net.h"
 #include "agent/net/netlink.h"
 #include "base/limits.h"
@@ -16,6 +17,12 @@ struct net_route {
 	uint32_t port_count; /* 0 for a blackhole */
 	uint32_t ports[LIMIT_NEXT_HOPS];
 };
+
+/* A request holds only so much of each route: it leaves out the ports that are not in use. */
+static inline size_t net_route_bytes(const struct net_route *route)
+{
+	return offsetof(struct net_route, ports) + route->port_count * sizeof(route->ports[0]);
+}
 
 /* Replaces or removes the route with this prefix and metric. Removing none is no error. */
 void route_change(struct netlink_batch *batch, const struct net *net,

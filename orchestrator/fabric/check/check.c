@@ -15,6 +15,7 @@
 #include "base/value.h"
 #include "fabric/settings/settings.h"
 #include "fabric/settings/sheet.h"
+#include "logic/cc/cc.h"
 
 /* A fabric whose ports all differ would otherwise give a finding for each. */
 #define MOST_PER_RULE 8
@@ -200,10 +201,17 @@ static bool thresholds_oversubscribe(struct spot *spot)
 	return true;
 }
 
+/* A NIC's congestion control. A switch is judged by the first NIC's. */
+static const struct roce_cc_ops *cc_at(const struct spot *spot)
+{
+	return roce_ccs[(int)setting_of_node(spot->fabric, spot->nic ? spot->port->node : 0,
+					     SETTING_CC)];
+}
+
 static bool marks(const struct spot *spot)
 {
 	return spot->roce && !spot->nic && value(spot, SETTING_ECN_MODE) == ROCE_ECN_ON &&
-	       setting_of_node(spot->fabric, 0, SETTING_CC) != ROCE_CC_NONE;
+	       roce_cc_heeds_marks(cc_at(spot));
 }
 
 static bool marking_exceeds_buffer(struct spot *spot)
@@ -234,15 +242,14 @@ static bool marks_after_pausing(struct spot *spot)
 
 static bool never_marks(struct spot *spot)
 {
-	if (!spot->roce || spot->nic ||
-	    setting_of_node(spot->fabric, 0, SETTING_CC) == ROCE_CC_NONE)
+	if (!spot->roce || spot->nic || !roce_cc_heeds_marks(cc_at(spot)))
 		return false;
 	/* RoCE that has strayed into a lossy priority has a finding already. */
 	if (value(spot, SETTING_ECN_MODE) != ROCE_ECN_OFF ||
 	    (wants_lossless(spot) && !fabric_lossless(spot->fabric, spot->port->id, spot->prio)))
 		return false;
-	cite(spot, "DCQCN will never hear of congestion: RoCE's priority has ", SETTING_ECN_MODE,
-	     ".");
+	strbuf_puts(&spot->text, cc_at(spot)->title);
+	cite(spot, " will never hear of congestion: RoCE's priority has ", SETTING_ECN_MODE, ".");
 	return true;
 }
 
@@ -259,11 +266,11 @@ static bool resumes_only_when_empty(struct spot *spot)
 
 static bool floor_is_line_rate(struct spot *spot)
 {
-	if (!spot->nic || !spot->roce || value(spot, SETTING_CC) == ROCE_CC_NONE ||
-	    2 * value(spot, SETTING_DCQCN_MIN_RATE) <= (double)spot->port->rate_bps)
+	if (!spot->nic || !spot->roce || !cc_at(spot)->floor ||
+	    2 * value(spot, cc_at(spot)->floor) <= (double)spot->port->rate_bps)
 		return false;
-	cite(spot, "DCQCN cannot slow two senders to one port's rate: ", SETTING_DCQCN_MIN_RATE,
-	     "");
+	strbuf_puts(&spot->text, cc_at(spot)->title);
+	cite(spot, " cannot slow two senders to one port's rate: ", cc_at(spot)->floor, "");
 	strbuf_printf(&spot->text, " is over half of %s. Lower it.",
 		      rate_text((double)spot->port->rate_bps).text);
 	return true;

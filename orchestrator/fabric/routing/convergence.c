@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/timers.h"
 #include "fabric/settings/settings.h"
 
 /* The whole fabric's routes as the nodes with one convergence time see them. */
@@ -17,6 +18,7 @@ struct routing {
 	uint64_t *dead_since_ns; /* by cable; NEVER while it is up */
 	struct route_view *views;
 	size_t view_count;
+	GPtrArray *detours;
 	struct routes installed; /* each node's table is borrowed from its view */
 };
 
@@ -25,6 +27,7 @@ struct routing *routing_new(const struct fabric *fabric)
 	struct routing *routing = xcalloc(1, sizeof(*routing));
 
 	routing->fabric = fabric;
+	routing->detours = g_ptr_array_new();
 	routing->dead_since_ns = xcalloc(fabric->cable_count, sizeof(*routing->dead_since_ns));
 	for (uint32_t i = 0; i < fabric->cable_count; i++)
 		routing->dead_since_ns[i] = NEVER;
@@ -44,6 +47,7 @@ void routing_free(struct routing *routing)
 	if (!routing)
 		return;
 	free_views(routing);
+	g_ptr_array_unref(routing->detours);
 	free(routing->dead_since_ns);
 	free(routing);
 }
@@ -56,11 +60,19 @@ bool routing_set_cable(struct routing *routing, uint32_t cable, bool dead, uint6
 	return true;
 }
 
-static void pin_detour(struct routes *routes, const struct fabric *fabric,
-		       const struct fault *detour)
+void routing_set_detour(struct routing *routing, const struct detour *detour, bool on)
 {
-	for (size_t i = 0; i < detour->port_count; i++) {
-		const struct port *hop = &fabric->ports[detour->ports[i]];
+	if (on)
+		g_ptr_array_add(routing->detours, (void *)detour);
+	else
+		g_ptr_array_remove(routing->detours, (void *)detour);
+}
+
+static void pin_detour(struct routes *routes, const struct fabric *fabric,
+		       const struct detour *detour)
+{
+	for (size_t i = 0; i < detour->hop_count; i++) {
+		const struct port *hop = &fabric->ports[detour->hops[i]];
 
 		for (size_t n = 0; n < detour->target_count; n++)
 			routes_pin(routes, fabric, hop->node,
@@ -68,8 +80,8 @@ static void pin_detour(struct routes *routes, const struct fabric *fabric,
 	}
 }
 
-static struct routes *compute_view(const struct routing *routing, const struct fault_set *faults,
-				   uint64_t now_ns, uint64_t converge_ns)
+static struct routes *compute_view(const struct routing *routing, uint64_t now_ns,
+				   uint64_t converge_ns)
 {
 	const struct fabric *fabric = routing->fabric;
 	bool *dead = xcalloc(fabric->cable_count, sizeof(*dead));
@@ -80,14 +92,12 @@ static struct routes *compute_view(const struct routing *routing, const struct f
 			  routing->dead_since_ns[i] + converge_ns <= now_ns;
 	routes = routes_compute(fabric, dead);
 	free(dead);
-	for (size_t i = 0; i < faults->count; i++)
-		if (faults->faults[i]->kind == FAULT_DETOUR)
-			pin_detour(routes, fabric, faults->faults[i]);
+	for (size_t i = 0; i < routing->detours->len; i++)
+		pin_detour(routes, fabric, routing->detours->pdata[i]);
 	return routes;
 }
 
-static const struct routes *view_of(struct routing *routing, const struct fault_set *faults,
-				    uint64_t now_ns, uint32_t node)
+static const struct routes *view_of(struct routing *routing, uint64_t now_ns, uint32_t node)
 {
 	uint64_t converge_ns =
 		(uint64_t)setting_of_node(routing->fabric, node, SETTING_ROUTING_CONVERGE);
@@ -96,14 +106,14 @@ static const struct routes *view_of(struct routing *routing, const struct fault_
 	for (size_t i = 0; i < routing->view_count; i++)
 		if (routing->views[i].converge_ns == converge_ns)
 			return routing->views[i].routes;
-	routes = compute_view(routing, faults, now_ns, converge_ns);
+	routes = compute_view(routing, now_ns, converge_ns);
 	*ARRAY_PUSH(routing->views, routing->view_count) =
 		(struct route_view){ converge_ns, routes };
 	return routes;
 }
 
-void routing_update(struct routing *routing, const struct fault_set *faults, uint64_t now_ns,
-		    route_change_fn *change, void *context)
+void routing_update(struct routing *routing, uint64_t now_ns, route_change_fn *change,
+		    void *context)
 {
 	uint32_t count = routing->fabric->node_count;
 	struct routing before = *routing;
@@ -113,8 +123,7 @@ void routing_update(struct routing *routing, const struct fault_set *faults, uin
 	routing->installed.tables = xcalloc(count, sizeof(*routing->installed.tables));
 	routing->installed.node_count = count;
 	for (uint32_t node = 0; node < count; node++)
-		routing->installed.tables[node] =
-			view_of(routing, faults, now_ns, node)->tables[node];
+		routing->installed.tables[node] = view_of(routing, now_ns, node)->tables[node];
 	routes_diff(before.installed.tables ? &before.installed : NULL, &routing->installed, change,
 		    context);
 	free_views(&before);

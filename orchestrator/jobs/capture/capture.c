@@ -11,30 +11,34 @@
 #include "fabric/place.h"
 #include "jobs/capture/capture_file.h"
 #include "lab/job.h"
-#include "lab/options.h"
 #include "observe/job_record.h"
 
 #define SUFFIX ".pcap"
 #define LONGEST_STEM 200
 
 struct capture_job {
+	struct place at;
+	const char *name;
 	char *stem;
 	struct capture_file *file; /* NULL unless it runs, and there is an output folder */
 };
 
+static const struct job_option capture_options[] = {
+	{ "at", FIELD(capture_job, at), .form = FORM_PLACE, .example = "\"leaf1>h1\"" },
+	{ "name", FIELD(capture_job, name), .form = FORM_FILE_NAME },
+	{ 0 },
+};
+
 /* Either end sees all of a cable's frames, so each cable is listed once. */
-static json_t *ports_of(const struct fabric *fabric, const struct place *place)
+static void list_ports(const struct fabric *fabric, const struct place *place, struct strbuf *blob)
 {
-	bool *listed = xcalloc(fabric->cable_count, sizeof(*listed));
-	json_t *ports = json_array();
+	g_autofree bool *listed = xcalloc(fabric->cable_count, sizeof(*listed));
 
 	for (uint32_t i = 0; i < place->port_count; i++) {
 		if (!listed[port_cable(place->ports[i])])
-			json_array_append_new(ports, json_integer(place->ports[i]));
+			strbuf_add(blob, &place->ports[i], sizeof(place->ports[i]));
 		listed[port_cable(place->ports[i])] = true;
 	}
-	free(listed);
-	return ports;
 }
 
 static char *stem_of(const char *name)
@@ -50,24 +54,16 @@ static char *stem_of(const char *name)
 
 static void prepare(struct lab *lab, struct job *job, struct options *options)
 {
-	struct place place = { 0 };
-	struct capture_job *capture;
-	const char *name = NULL;
+	struct capture_job *capture = job->own;
 
-	option_require(options, "at", "\"leaf1>h1\"");
-	option_file_name(options, "name", &name);
-	if (!option_place(options, "at", &place))
-		return;
-	if (place.prio != PRIO_ROCE)
+	if (capture->at.prio != PRIO_ROCE)
 		options_fail(options,
 			     "\"%s\": a capture takes every priority. Leave the \"#\" out.",
-			     place.text);
-	job->own = capture = xcalloc(1, sizeof(*capture));
-	capture->stem = stem_of(name ? name : place.text);
-	job->record->subject = xasprintf("at %s", place.text);
+			     capture->at.text);
+	capture->stem = stem_of(capture->name ?: capture->at.text);
+	job->record->subject = xasprintf("at %s", capture->at.text);
 	job->record->endless = true;
-	job->request = json_pack("{ssso}", "do", "capture", "ports", ports_of(lab->fabric, &place));
-	place_free(&place);
+	list_ports(lab->fabric, &capture->at, &job->blob);
 }
 
 static int start(struct lab *lab, struct job *job, struct error *error)
@@ -113,13 +109,13 @@ static void release(struct job *job)
 
 	close_file(capture, &ignored);
 	free(capture->stem);
-	free(capture);
 }
 
 const struct job_type capture_type = {
 	.name = "capture",
 	.kind = JOB_CAPTURE,
-	.options = (const char *const[]){ "at", "name", NULL },
+	.size = sizeof(struct capture_job),
+	.options = capture_options,
 	.prepare = prepare,
 	.start = start,
 	.stop = job_send_stop,

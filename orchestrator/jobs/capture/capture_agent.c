@@ -4,18 +4,16 @@
  * libpcap's own reader would get the rest of a block only by waiting for a timeout, and in the
  * guest waiting moves the clock; so the ring is read here, the block that is still open included.
  */
-#include "jobs/capture/capture_agent.h"
-
 #include <jansson.h>
+#include <linux/if_packet.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
-#include <linux/if_packet.h>
 
+#include "agent/agent.h"
 #include "base/alloc.h"
-#include "base/fields.h"
 #include "jobs/capture/capture_file.h"
 
 #define BLOCK_BYTES (64 << 10)
@@ -245,44 +243,33 @@ static int open_tap(struct tap *tap, struct error *err)
 	return loop_watch(agent->loop, &tap->watch, EPOLLIN | EPOLLET, err);
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
-int capture_start(struct agent *agent, struct request *request, struct error *err)
+/* The request's blob lists the ports. */
+static int capture_start(struct agent *agent, struct request *request, struct error *err)
 {
 	static const struct task_ops ops = {
 		.stop = stop_capture,
 		.flush = flush_capture,
 		.release = release_capture,
 	};
-	struct fields fields = fields_of(request->body, err);
-	const json_t *ports = field_list(&fields, "ports", 1, agent->net->port_count);
-	size_t count = json_array_size(ports);
-	struct capture_task *capture;
-	int status;
+	const uint32_t *ports = request->blob;
+	size_t count = request->blob_length / sizeof(*ports);
+	int status = 0;
+	struct capture_task *capture =
+		xcalloc(1, sizeof(*capture) + count * sizeof(capture->taps[0]));
 
-	if (!count)
-		return -1;
-	capture = xcalloc(1, sizeof(*capture) + count * sizeof(capture->taps[0]));
 	capture->blocks = (agent->native ? NATIVE_RING_BYTES : RING_BYTES) / BLOCK_BYTES / count;
 	if (capture->blocks < LEAST_BLOCKS)
 		capture->blocks = LEAST_BLOCKS;
-	capture->realtime_lead = read_clock(CLOCK_REALTIME);
-	capture->realtime_lead -= read_clock(CLOCK_MONOTONIC);
-	status = task_init(&capture->task, &ops, agent, request->body, err);
+	capture->realtime_lead = clock_ns(CLOCK_REALTIME);
+	capture->realtime_lead -= clock_ns(CLOCK_MONOTONIC);
+	task_init(&capture->task, &ops, agent, request);
 	while (!status && capture->tap_count < count) {
 		struct tap *tap = &capture->taps[capture->tap_count];
 
-		*tap = (struct tap){ .capture = capture, .watch.fd = -1 };
-		tap->port = (uint32_t)field_item(&fields, "ports",
-						 json_array_get(ports, capture->tap_count++), 0,
-						 agent->net->port_count - 1);
-		status = fields_status(&fields) || open_tap(tap, err);
+		*tap = (struct tap){ .capture = capture,
+				     .watch.fd = -1,
+				     .port = ports[capture->tap_count++] };
+		status = open_tap(tap, err);
 	}
 	if (status) {
 		close_taps(capture);
@@ -292,3 +279,5 @@ int capture_start(struct agent *agent, struct request *request, struct error *er
 	task_begin(&capture->task);
 	return 0;
 }
+
+const struct request_kind capture_requests[] = { { "capture", capture_start }, { 0 } };

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/timers.h"
 
 #define SNAPSHOT_BYTES 65535
-#define NS_PER_SECOND 1000000000
 
 struct capture_file {
 	pcap_t *format;
@@ -91,8 +91,8 @@ int capture_file_append(struct capture_file *file, const void *bytes, size_t len
 		if (frame.length > length - sizeof(frame))
 			break;
 		/* At nanosecond precision, libpcap takes nanoseconds in tv_usec. */
-		header.ts.tv_sec = (time_t)(frame.at_ns / NS_PER_SECOND);
-		header.ts.tv_usec = (suseconds_t)(frame.at_ns % NS_PER_SECOND);
+		header.ts.tv_sec = (time_t)(frame.at_ns / NS_PER_S);
+		header.ts.tv_usec = (suseconds_t)(frame.at_ns % NS_PER_S);
 		header.caplen = frame.length;
 		header.len = frame.length;
 		pcap_dump((unsigned char *)file->dumper, &header, at + sizeof(frame));

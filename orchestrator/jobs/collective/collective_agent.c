@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A collective as it runs: rounds, the sending and receiving of strands, and admission. */
+/* A collective as it runs: rounds, completions and admission. */
 #include "jobs/collective/collective_agent.h"
 
 #include <endian.h>
@@ -7,41 +7,20 @@
 
 #include "base/alloc.h"
 
-#define POST_BATCH 64
-
-static void report(const struct strand *strand, const char *name, json_t *fields)
-{
-	json_object_set_new(fields, "meter", json_integer(strand->from->meter));
-	json_object_set_new(fields, "from", json_integer(strand->from->node));
-	json_object_set_new(fields, "to", json_integer(strand->to->node));
-	task_event(&strand->collective->task, name, fields);
-}
-
-void strand_corrupt(struct strand *strand, const char *text)
-{
-	if (!strand->collective->corrupt++)
-		report(strand, "corrupt", json_pack("{s:s}", "text", text));
-}
-
 static void end_collective(struct task *task)
 {
 	struct collective *collective = container_of(task, struct collective, task);
-	uint64_t messages = 0;
 
 	timer_cancel(task->agent->loop, &collective->next_round);
 	collective_close(collective);
-	for (size_t i = 0; i < collective->strand_count; i++)
-		messages += collective->strands[i].received;
-	task_done(task, json_pack("{s:I, s:I, s:I}", "messages", (json_int_t)messages, "errors",
-				  (json_int_t)collective->errors, "corrupt",
-				  (json_int_t)collective->corrupt));
+	task_done(task, json_pack("{s:I}", "corrupt", (json_int_t)collective->corrupt));
 }
 
 static void release_collective(struct task *task)
 {
 	struct collective *collective = container_of(task, struct collective, task);
 
-	for (uint32_t i = 0; i < collective->rank_count; i++)
+	for (uint32_t i = 0; i < collective->spec.rank_count; i++)
 		free((void *)collective->ranks[i].incoming);
 	free(collective->ranks);
 	free(collective->strands);
@@ -55,59 +34,12 @@ static bool next_completion(struct strand *strand, struct connection_end *end, s
 		return false;
 	if (done->status == IBV_WC_SUCCESS)
 		return true;
-	strand->collective->errors++;
-	report(strand, "error",
-	       json_pack("{s:s, s:s}", "status", verbs_status_name(done->status), "text",
-			 ibv_wc_status_str(done->status)));
+
+	strand_report(strand, "error",
+		      json_pack("{s:s, s:s}", "status", verbs_status_name(done->status), "text",
+				ibv_wc_status_str(done->status)));
 	end_collective(&strand->collective->task);
 	return false;
-}
-
-/* The count of messages at which the round under way ends. */
-static uint64_t round_end(const struct strand *strand)
-{
-	return strand->collective->round * strand->messages;
-}
-
-/* Neither end's queue may overflow: on the user's kernel, an ACK can be seen before its message. */
-static bool may_send(const struct strand *strand)
-{
-	uint64_t oldest =
-		strand->completed < strand->received ? strand->completed : strand->received;
-
-	return strand->posted <
-		       (strand->collective->admission ? strand->cleared : round_end(strand)) &&
-	       strand->posted - oldest < strand->data.from.send_depth;
-}
-
-static bool make_request(struct strand *strand, struct ibv_send_wr *request, struct ibv_sge *piece)
-{
-	if (!may_send(strand) || !strand->collective->exchange->make(
-					 strand, strand->posted % strand->messages, request, piece))
-		return false;
-	request->wr_id = ++strand->posted;
-	request->imm_data = htobe32((uint32_t)strand->posted);
-	if (strand->posted % strand->stride == 0)
-		request->send_flags = IBV_SEND_SIGNALED;
-	return true;
-}
-
-void strand_pump(struct strand *strand)
-{
-	static struct ibv_send_wr requests[POST_BATCH];
-	static struct ibv_sge pieces[POST_BATCH];
-	int count;
-
-	do {
-		for (count = 0;
-		     count < POST_BATCH && make_request(strand, &requests[count], &pieces[count]);
-		     count++) {
-			if (count)
-				requests[count - 1].next = &requests[count];
-		}
-		if (count)
-			connection_send(&strand->data.from, requests);
-	} while (count == POST_BATCH);
 }
 
 /* A clear-to-send is a bare immediate: how many more messages the receiver has room for. */
@@ -158,12 +90,12 @@ static void start_round(struct timer *timer)
 	for (size_t i = 0; i < collective->strand_count; i++) {
 		struct strand *strand = &collective->strands[i];
 
-		if (collective->admission)
+		if (collective->spec.admission)
 			strand->to->uncleared += strand->messages;
 		else
 			strand_pump(strand);
 	}
-	for (uint32_t i = 0; i < collective->rank_count; i++) {
+	for (uint32_t i = 0; i < collective->spec.rank_count; i++) {
 		collective->ranks[i].next_to_clear = 0;
 		admit(&collective->ranks[i]);
 	}
@@ -176,10 +108,10 @@ static void end_round(struct collective *collective)
 	task_event(&collective->task, "round",
 		   json_pack("{s:I, s:I}", "round", (json_int_t)collective->round, "start",
 			     (json_int_t)collective->round_start_ns));
-	if (collective->round == collective->rounds)
+	if (collective->round == collective->spec.rounds)
 		end_collective(&collective->task);
 	else
-		timer_set(loop, &collective->next_round, loop_now(loop) + collective->gap_ns);
+		timer_set(loop, &collective->next_round, loop_now(loop) + collective->spec.gap_ns);
 }
 
 static void data_arrived(struct completion_handler *handler)
@@ -242,7 +174,7 @@ static void clear_acknowledged(struct completion_handler *handler)
 	}
 }
 
-int collective_start(struct agent *agent, struct request *request, struct error *err)
+static int collective_start(struct agent *agent, struct request *request, struct error *err)
 {
 	static const struct task_ops ops = { .stop = end_collective,
 					     .release = release_collective };
@@ -254,8 +186,8 @@ int collective_start(struct agent *agent, struct request *request, struct error 
 	};
 	struct collective *collective = xcalloc(1, sizeof(*collective));
 
-	if (task_init(&collective->task, &ops, agent, request->body, err) ||
-	    collective_open(collective, request->body, &handlers, err)) {
+	task_init(&collective->task, &ops, agent, request);
+	if (collective_open(collective, request, &handlers, err)) {
 		collective_close(collective);
 		release_collective(&collective->task);
 		return -1;
@@ -265,3 +197,5 @@ int collective_start(struct agent *agent, struct request *request, struct error 
 	start_round(&collective->next_round);
 	return 0;
 }
+
+const struct request_kind collective_requests[] = { { "collective", collective_start }, { 0 } };

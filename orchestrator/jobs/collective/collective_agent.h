@@ -9,9 +9,9 @@
 
 #include <jansson.h>
 
+#include "jobs/collective/collective_spec.h"
 #include "jobs/collective/ring_plan.h"
 #include "jobs/collective/slots.h"
-#include "jobs/flow/flow_spec.h"
 
 struct collective;
 struct strand;
@@ -84,20 +84,16 @@ struct exchange {
 
 struct collective {
 	struct task task;
-	enum collective_op op;
+	struct collective_spec spec;
 	const struct exchange *exchange;
 	uint64_t share_bytes;
 	uint64_t path_bytes; /* in flight on the longest path, there and back */
-	uint32_t qps;
-	uint64_t rounds; /* or ENDLESS */
-	uint64_t gap_ns;
-	bool admission;
+	uint32_t qps;	     /* the spec's, or fewer if a share is small */
+
 	uint32_t admitted_bytes; /* the longest message, under admission */
-	struct connection_options options;
-	struct connection_options clear_options;
 
 	struct rank *ranks;
-	uint32_t rank_count;
+
 	struct strand *strands;
 	size_t strand_count;
 
@@ -105,7 +101,7 @@ struct collective {
 	uint64_t round_start_ns;
 	size_t strands_left;
 	struct timer next_round;
-	uint64_t errors;
+
 	uint64_t corrupt;
 };
 
@@ -119,18 +115,24 @@ struct strand_handlers {
 extern const struct exchange ring_exchange;
 extern const struct exchange direct_exchange;
 
-/* Serves the "collective" request. */
-int collective_start(struct agent *agent, struct request *request, struct error *err);
-
 /* Reads the request and opens the strands. After a failure too, close it. */
-int collective_open(struct collective *collective, const json_t *body,
+int collective_open(struct collective *collective, struct request *request,
 		    const struct strand_handlers *handlers, struct error *err);
 void collective_close(struct collective *collective);
 
 /* Posts whatever the strand may now send. */
 void strand_pump(struct strand *strand);
 
+/* Posts an event, adding the strand's meter and its ends to fields. */
+void strand_report(const struct strand *strand, const char *name, json_t *fields);
+
 /* Reports wrong data, the first time for the job. */
 void strand_corrupt(struct strand *strand, const char *text);
+
+/* The count of messages at which the round under way ends. */
+static inline uint64_t round_end(const struct strand *strand)
+{
+	return strand->collective->round * strand->messages;
+}
 
 #endif

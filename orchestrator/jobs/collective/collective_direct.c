@@ -11,15 +11,15 @@
 
 static uint32_t message_bytes(const struct collective *collective)
 {
-	return collective->admission ? collective->admitted_bytes : MESSAGE_BYTES;
+	return collective->spec.admission ? collective->admitted_bytes : MESSAGE_BYTES;
 }
 
 static void plan_strand(struct strand *strand)
 {
 	const struct collective *collective = strand->collective;
 	uint32_t message = message_bytes(collective);
-	uint64_t depth = (collective->admission ? 4 * (uint64_t)strand->to->room :
-						  POSTED_BYTES + collective->path_bytes) /
+	uint64_t depth = (collective->spec.admission ? 4 * (uint64_t)strand->to->room :
+						       POSTED_BYTES + collective->path_bytes) /
 			 message;
 
 	strand->messages = (strand->bytes - 1) / message + 1;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "jobs/collective/collective_agent.h"
+#include "logic/base.h"
 
 #define LEAST_BLOCK_BYTES (512 << 10)
 #define MOST_BLOCK_BYTES (64 << 20)
@@ -15,9 +16,7 @@
 
 static uint64_t clamp(uint64_t value, uint64_t lowest, uint64_t highest)
 {
-	if (value < lowest)
-		value = lowest;
-	return value < highest ? value : highest;
+	return roce_min(roce_max(value, lowest), highest);
 }
 
 /* A link stays busy while a block outlasts one slice's way to the next rank. */
@@ -31,9 +30,9 @@ static void plan_strand(struct strand *strand)
 
 	block = clamp(strand->bytes, 1, block);
 	slice = clamp(block > one_way ? (block - one_way) / 2 : 0, block / MOST_SLICES,
-		      collective->admission ? collective->admitted_bytes : MOST_SLICE_BYTES);
-	strand->plan =
-		ring_plan(collective->op, collective->rank_count, strand->bytes, block, slice);
+		      collective->spec.admission ? collective->admitted_bytes : MOST_SLICE_BYTES);
+	strand->plan = ring_plan(collective->spec.op, collective->spec.rank_count, strand->bytes,
+				 block, slice);
 	strand->messages = ring_messages(&strand->plan);
 	strand->round_bytes = strand->bytes * strand->plan.steps;
 	strand->data.from.send_depth = connection_depth(POSTED_BLOCKS * strand->plan.slices - 1);

@@ -10,12 +10,14 @@
 
 #include "base/alloc.h"
 #include "base/channel.h"
+#include "base/doc.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/strbuf.h"
+#include "base/text.h"
 #include "fabric/fabric.h"
+#include "fabric/place.h"
 #include "lab/job.h"
-#include "lab/options.h"
 #include "observe/history.h"
 #include "observe/job_record.h"
 #include "observe/publish.h"
@@ -28,8 +30,22 @@
 #define LONGEST_NAME 40
 
 struct exec_job {
+	struct place on;
+	char **words;
+	json_t *env;
+	const char *dir;
+	const char *name;
 	char *stem; /* of its file's name */
 	char *path; /* NULL if there is no output folder */
+};
+
+static const struct job_option exec_options[] = {
+	{ "on", FIELD(exec_job, on), .form = FORM_NODE, .example = "\"h1\"" },
+	{ "cmd", FIELD(exec_job, words), .form = FORM_LIST, .example = "\"ib_write_bw h2\"" },
+	{ "env", FIELD(exec_job, env), .form = FORM_TABLE },
+	{ "dir", FIELD(exec_job, dir), .form = FORM_TEXT },
+	{ "name", FIELD(exec_job, name), .form = FORM_FILE_NAME },
+	{ 0 },
 };
 
 /* The first word of a command that sets no variable, without its folder. */
@@ -59,7 +75,7 @@ static json_t *variable_text(json_t *value)
 		return json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
 	if (json_is_real(value))
 		return json_sprintf("%.15g", json_real_value(value));
-	return json_is_string(value) ? json_incref(value) : NULL;
+	return option_is_text(value) ? json_incref(value) : NULL;
 }
 
 /* The channel to the agent carries JSON, which has no place for other bytes. */
@@ -73,7 +89,7 @@ static void set_path(json_t *object, const char *key, const char *path, const ch
 
 static void read_environment(struct lab *lab, struct job *job, struct options *options)
 {
-	json_t *given = json_object_get(options->json, "env"), *env = json_object(), *value;
+	json_t *given = ((struct exec_job *)job->own)->env, *env = json_object(), *value;
 	const char *name, *path = getenv("PATH");
 
 	json_object_set_new(job->request, "env", env);
@@ -95,10 +111,9 @@ static void read_environment(struct lab *lab, struct job *job, struct options *o
 
 static void read_folder(struct job *job, struct options *options)
 {
-	const char *given = NULL;
-	char *path = option_text(options, "dir", &given) ? scenario_file(options->folder, given) :
-							   xstrdup(".");
-	char *absolute = realpath(path, NULL);
+	const char *given = ((struct exec_job *)job->own)->dir;
+	g_autofree char *path = given ? scenario_file(options->folder, given) : xstrdup(".");
+	g_autofree char *absolute = realpath(path, NULL);
 	struct stat status;
 
 	if (absolute && !stat(absolute, &status) && S_ISDIR(status.st_mode))
@@ -108,66 +123,47 @@ static void read_folder(struct job *job, struct options *options)
 	else if (given)
 		options_fail(options, "dir = \"%s\" is not a folder, beside the scenario or here.",
 			     given);
-	free(absolute);
-	free(path);
 }
 
-/* Returns the command, or its first word. */
-static const char *read_command(struct job *job, struct options *options)
+/* A command as one text is for the shell, and a list is the program's own arguments. */
+static void read_command(struct job *job, struct options *options)
 {
-	const char *command = NULL;
-	json_t *words = NULL;
+	char **words = ((struct exec_job *)job->own)->words;
+	bool shell = json_is_string(json_object_get(options->json, "cmd"));
+	json_t *argv = shell ? json_pack("[ss]", "/bin/sh", "-c") : json_array();
 
-	if (json_is_string(json_object_get(options->json, "cmd"))) {
-		if (option_text(options, "cmd", &command))
-			json_object_set(job->request, "cmd", json_object_get(options->json, "cmd"));
-	} else if (option_list(options, "cmd", &words)) {
-		command = json_string_value(json_array_get(words, 0));
-		json_object_set_new(job->request, "argv", words);
-	}
-	return command;
+	if (shell && !*text_skip_blanks(*words))
+		options_fail(options, "cmd is empty.");
+	for (; *words; words++)
+		json_array_append_new(argv, json_string(*words));
+	json_object_set_new(job->request, "argv", argv);
 }
 
 static void prepare(struct lab *lab, struct job *job, struct options *options)
 {
-	const char *command, *stem = NULL;
-	const struct node *node;
-	struct exec_job *program;
-	char *name;
+	struct exec_job *program = job->own;
+	const struct node *node = &lab->fabric->nodes[program->on.nodes[0]];
+	g_autofree char *name =
+		program->name ? xstrdup(program->name) : program_name(program->words[0]);
 
-	job->request = json_pack("{ss}", "do", "exec");
-	option_require(options, "on", "\"h1\"");
-	option_require(options, "cmd", "\"ib_write_bw h2\"");
-	option_node(options, "on", &job->record->node);
-	option_file_name(options, "name", &stem);
-	command = read_command(job, options);
+	job->request = json_pack("{si}", "node", node->id);
+	read_command(job, options);
 	read_environment(lab, job, options);
 	read_folder(job, options);
-	if (options->failed)
-		return;
-
-	node = &lab->fabric->nodes[job->record->node];
-	name = stem ? xstrdup(stem) : program_name(command);
-	job->own = program = xcalloc(1, sizeof(*program));
-	program->stem = stem ? xstrdup(stem) : xasprintf("%s-%s", node->safe_name, name);
+	program->stem = program->name ? xstrdup(name) : xasprintf("%s-%s", node->safe_name, name);
+	job->record->node = node->id;
 	job->record->subject = xasprintf("%s on %s", name, node->name);
 	job->record->label = xasprintf("program %s", job->record->subject);
 	job->memory_bytes = PROGRAM_MEMORY;
 	job->quiet_ns = PROGRAM_QUIET_NS;
-	set_field(job->request, "node", node->id);
-	free(name);
 }
 
 /* The file is opened for each piece, since a lab may have more programs than descriptors. */
 static int write_log(const char *path, int flags, const char *bytes, size_t length,
 		     struct error *error)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
-	ssize_t written = 0;
-
-	for (; fd >= 0 && length && written >= 0; bytes += written, length -= (size_t)written)
-		written = write(fd, bytes, length);
-	if (fd >= 0 && !close(fd) && written >= 0)
+	if (!write_and_close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666), bytes,
+			     length))
 		return 0;
 	return error_errno(error, "cannot write a program's output to %s", path_base(path));
 }
@@ -231,9 +227,9 @@ static int take_event(struct lab *lab, struct job *job, json_t *event, const str
 
 	if (!json_object_get(event, "exit_code"))
 		return bytes && length ? take_output(lab, job, bytes, length, error) : 0;
-	record->exit_code = (int)field_of(event, "exit_code");
-	if (record->exit_code && !json_is_true(json_object_get(event, "stopped")))
-		publish_event(lab->options.result, field_of(event, "at"), "error",
+	record->exit_code = (int)doc_whole(event, "exit_code");
+	if (record->exit_code && !doc_true(event, "stopped"))
+		publish_event(lab->options.result, doc_whole(event, "at"), "error",
 			      lab->fabric->nodes[record->node].name, "%s exited with %d",
 			      record->subject, record->exit_code);
 	return 0;
@@ -245,13 +241,14 @@ static void release(struct job *job)
 
 	free(program->stem);
 	free(program->path);
-	free(program);
 }
 
 const struct job_type exec_type = {
 	.name = "exec",
 	.kind = JOB_PROGRAM,
-	.options = (const char *const[]){ "on", "cmd", "env", "dir", "name", NULL },
+	.usage = "exec { on = \"h1\", cmd = \"rping -s\" }",
+	.size = sizeof(struct exec_job),
+	.options = exec_options,
 	.prepare = prepare,
 	.start = start,
 	.stop = job_send_stop,

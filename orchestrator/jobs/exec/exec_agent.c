@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "jobs/exec/exec_agent.h"
-
+/*
+ * A user's program in the agent: its process, in a session of its own, and its three streams.
+ * docs/protocol.md has the requests and the events. Output wakes the lab, since a script may be
+ * waiting for it. A stopped program is killed with all that it started; one that ends by itself
+ * leaves what it put in the background, with nobody to read that one's output.
+ */
 #include <errno.h>
+#include <glib.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,7 +16,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/fields.h"
+#include "base/doc.h"
 #include "jobs/exec/exec_guest.h"
 #include "jobs/exec/exec_spawn.h"
 #include "jobs/exec/exec_stdio.h"
@@ -19,9 +24,6 @@
 #define READ_BYTES (64 << 10)
 /* More than a pipe or a terminal holds, yet an end if a leftover process keeps writing. */
 #define DRAIN_BYTES (1 << 20)
-/* The kernel's limit on one argument. */
-#define WORD_MAX_BYTES ((128 << 10) - 1)
-#define WORDS_MAX 16384
 #define EXIT_SIGNALLED 128
 
 struct stream {
@@ -135,8 +137,6 @@ static void finish(struct exec_task *program, int wait_status)
 	json_t *fields = json_pack("{si}", "exit_code",
 				   signal ? EXIT_SIGNALLED + signal : WEXITSTATUS(wait_status));
 
-	if (signal)
-		json_object_set_new(fields, "signal", json_integer(signal));
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
 		for (size_t total = 0, size = 1; size && total < DRAIN_BYTES; total += size)
 			size = read_output(&program->streams[fd]);
@@ -183,50 +183,10 @@ static void program_release(struct task *task)
 
 static const struct task_ops program_ops = { .stop = program_stop, .release = program_release };
 
-static bool is_word(const json_t *value)
+static struct winsize read_window(const struct request *request)
 {
-	return json_is_string(value) && json_string_length(value) <= WORD_MAX_BYTES &&
-	       strlen(json_string_value(value)) == json_string_length(value);
-}
-
-/* The words belong to the request; the caller frees the list. */
-static char **read_argv(struct fields *fields)
-{
-	const json_t *words =
-		field_present(fields, "argv") ? field_list(fields, "argv", 1, WORDS_MAX) : NULL;
-	const char **argv = xcalloc(json_array_size(words) + 4, sizeof(*argv));
-	const json_t *word;
-	size_t i;
-
-	json_array_foreach(words, i, word) {
-		if (!is_word(word))
-			field_refuse(fields, "argv", "must hold only words");
-		argv[i] = json_string_value(word);
-	}
-	if (!words) {
-		argv[0] = "/bin/sh";
-		argv[1] = "-c";
-		argv[2] = field_text(fields, "cmd", WORD_MAX_BYTES, NULL);
-	}
-	return (char **)argv;
-}
-
-static const json_t *read_env(struct fields *fields)
-{
-	json_t *env = json_object_get(fields->object, "env");
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(env, name, value)
-		if (!*name || strchr(name, '=') || !is_word(value))
-			field_refuse(fields, "env", "cannot set \"%s\"", name);
-	return env;
-}
-
-static struct winsize read_window(struct fields *fields)
-{
-	return (struct winsize){ .ws_row = field_number_or(fields, "rows", 0, USHRT_MAX, 24),
-				 .ws_col = field_number_or(fields, "columns", 0, USHRT_MAX, 80) };
+	return (struct winsize){ doc_whole(request->body, "rows"),
+				 doc_whole(request->body, "columns") };
 }
 
 static int start(struct exec_task *program, struct spawn *spawn, const struct winsize *window,
@@ -264,95 +224,67 @@ static int start(struct exec_task *program, struct spawn *spawn, const struct wi
 
 static int serve_exec(struct agent *agent, struct request *request, struct error *err)
 {
-	static const char *const kinds[] = { "merged", "pipes", "terminal", NULL };
+	g_autofree const char **argv = xcalloc(doc_count(request->body, "argv") + 1, sizeof(*argv));
 	struct exec_task *program = xcalloc(1, sizeof(*program));
-	struct fields fields = fields_of(request->body, err);
-	struct winsize window = read_window(&fields);
-	struct spawn spawn = { .net = agent->net };
-	int status = 0;
+	struct winsize window = json_object_get(request->body, "rows") ? read_window(request) :
+									 (struct winsize){ 24, 80 };
+	struct spawn spawn = { agent->net, doc_whole(request->body, "node"), (char **)argv,
+			       json_object_get(request->body, "env"),
+			       doc_text(request->body, "dir") };
+	const json_t *word;
 
-	spawn.node = field_number(&fields, "node", 0, agent->net->node_count - 1);
-	spawn.argv = read_argv(&fields);
-	spawn.env = read_env(&fields);
-	spawn.dir = field_text(&fields, "dir", PATH_MAX, "/");
-	program->kind = field_word(&fields, "io", kinds, STDIO_MERGED);
+	doc_for_each(word, request->body, "argv")
+		argv[word_index] = json_string_value(word);
+	if (!*spawn.dir)
+		spawn.dir = "/";
+	if (json_object_get(request->body, "io"))
+		program->kind =
+			doc_is(request->body, "io", "terminal") ? STDIO_TERMINAL : STDIO_PIPES;
 	reap_children(agent);
 	/* A program may close its input at any time. */
 	signal(SIGPIPE, SIG_IGN);
-	if (fields_status(&fields) ||
-	    task_init(&program->task, &program_ops, agent, request->body, err) ||
-	    start(program, &spawn, &window, err)) {
+	task_init(&program->task, &program_ops, agent, request);
+	if (start(program, &spawn, &window, err)) {
 		free(program);
-		status = -1;
-	} else {
-		task_begin(&program->task);
+		return -1;
 	}
-	free(spawn.argv);
-	return status;
+	task_begin(&program->task);
+	return 0;
 }
 
-/* NULL if the job has ended, or if any field so far is at fault. */
-static struct exec_task *addressee(struct agent *agent, struct fields *fields)
+static void take_input(struct exec_task *program, struct request *request)
 {
-	uint32_t id = field_number(fields, "job", 1, UINT32_MAX);
+	bool ends = doc_true(request->body, "end");
 
-	return fields_status(fields) ? NULL : program_of(task_find(agent, id));
+	strbuf_add(&program->input, request->blob, request->blob_length);
+	if (ends && program->kind == STDIO_TERMINAL)
+		strbuf_putc(&program->input, CEOF);
+	program->input_ends |= ends;
+	write_input(program);
+	doc_set_whole(request->reply, "unwritten", program->input.length - program->input_written);
 }
 
-static int serve_input(struct agent *agent, struct request *request, struct error *err)
+/* Passes on what a live lab's user does to a program, unless that has ended. */
+static int serve_tell(struct agent *agent, struct request *request, struct error *err)
 {
-	struct fields fields = fields_of(request->body, err);
-	bool ends = field_flag(&fields, "end");
-	struct exec_task *program = addressee(agent, &fields);
-	size_t unwritten = 0;
+	struct exec_task *program = program_of(task_find(agent, doc_whole(request->body, "job")));
+	struct winsize window = read_window(request);
 
-	if (program && program->streams[STDIN_FILENO].watch.fd >= 0) {
-		if (request->blob_length)
-			strbuf_add(&program->input, request->blob, request->blob_length);
-		if (ends && program->kind == STDIO_TERMINAL)
-			strbuf_putc(&program->input, CEOF);
-		program->input_ends |= ends;
-		write_input(program);
-		unwritten = program->input.length - program->input_written;
-	}
-	json_object_set_new(request->reply, "unwritten", json_integer((json_int_t)unwritten));
-	return fields_status(&fields);
-}
-
-static int serve_hold(struct agent *agent, struct request *request, struct error *err)
-{
-	struct fields fields = fields_of(request->body, err);
-	bool on = field_flag(&fields, "on");
-	struct exec_task *program = addressee(agent, &fields);
-
-	for (int fd = STDOUT_FILENO; program && fd <= STDERR_FILENO; fd++)
-		stream_watch(&program->streams[fd], !on);
-	return fields_status(&fields);
-}
-
-static int serve_resize(struct agent *agent, struct request *request, struct error *err)
-{
-	struct fields fields = fields_of(request->body, err);
-	struct winsize window = read_window(&fields);
-	struct exec_task *program = addressee(agent, &fields);
-
-	if (program && program->kind == STDIO_TERMINAL)
+	(void)err;
+	if (!program)
+		return 0;
+	if (doc_true(request->body, "input") && program->streams[STDIN_FILENO].watch.fd >= 0)
+		take_input(program, request);
+	for (int fd = STDOUT_FILENO; json_object_get(request->body, "hold") && fd <= STDERR_FILENO;
+	     fd++)
+		stream_watch(&program->streams[fd], !doc_true(request->body, "hold"));
+	if (json_object_get(request->body, "rows") && program->kind == STDIO_TERMINAL)
 		ioctl(program->streams[STDOUT_FILENO].watch.fd, TIOCSWINSZ, &window);
-	return fields_status(&fields);
+	if (doc_whole(request->body, "signal"))
+		kill(-program->process.pid, (int)doc_whole(request->body, "signal"));
+	return 0;
 }
 
-static int serve_signal(struct agent *agent, struct request *request, struct error *err)
-{
-	struct fields fields = fields_of(request->body, err);
-	int number = (int)field_number(&fields, "signal", 1, NSIG - 1);
-	struct exec_task *program = addressee(agent, &fields);
-
-	if (program)
-		kill(-program->process.pid, number);
-	return fields_status(&fields);
-}
-
-const struct request_kind program_requests[] = {
-	{ "exec", serve_exec },	    { "input", serve_input },	{ "hold", serve_hold },
-	{ "resize", serve_resize }, { "signal", serve_signal }, { NULL, NULL },
-};
+const struct request_kind exec_requests[] = { { "exec", serve_exec },
+					      { "tell", serve_tell },
+					      { 0 } };

@@ -1,264 +1,203 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* fault.KIND as a job: when it is in force, and what it touched. */
-#include <stdlib.h>
-#include <string.h>
+/* What all faults share: when they are in force, and what they touched. */
+#include "jobs/fault/fault.h"
 
-#include "agent/loop.h"
 #include "base/alloc.h"
-#include "fabric/routing/convergence.h"
-#include "fabric/routing/routes.h"
-#include "jobs/fault/fault_options.h"
-#include "lab/job.h"
-#include "lab/lab.h"
-#include "observe/history.h"
-#include "observe/job_record.h"
 #include "observe/publish.h"
-#include "observe/track.h"
 
-#define MOST_TIMES 1000000000
-
-struct fault_job {
-	struct fault fault; /* first, so that the lab's set of faults leads back here */
-	struct job_record *record;
-	struct place place;
-	struct evidence {
-		uint64_t packets;
-		uint64_t other; /* a second counter, for the kinds that need one */
-	} * seen;		/* at each of the fault's ports, as of the last harvest */
-};
-
-static void read_repeats(struct job *job, struct options *options)
+static const struct fault_kind *kind_of(const struct job *job)
 {
-	if (option_whole(options, "every", DIM_TIME, 1, LONGEST_NS, &job->every_ns)) {
-		job->times = NEVER;
-		option_require(options, "lasting", "\"1ms\", to say how long each repeat holds");
-		if (job->lasting_ns >= job->every_ns)
-			options_fail(
-				options,
-				"lasting (%s) must be shorter than every (%s), which runs from "
-				"one start to the next.",
-				time_text((double)job->lasting_ns).text,
-				time_text((double)job->every_ns).text);
-	}
-	if (option_whole(options, "times", DIM_COUNT, 1, MOST_TIMES, &job->times) && job->times > 1)
-		option_require(options, "every", "\"10ms\", to say when it comes again");
+	return container_of(job->type, struct fault_kind, job);
 }
 
-static void prepare(struct lab *lab, struct job *job, struct options *options)
+void fault_take_ports(struct fault *fault, bool both_ends)
 {
-	struct fault_job *own = xcalloc(1, sizeof(*own));
-	enum fault_kind kind = job->type->variant;
-	const char *at = kind == FAULT_DETOUR ? "to" : "at";
+	const struct fabric *fabric = fault->lab->fabric;
+	g_autofree bool *taken = xcalloc(fabric->port_count, sizeof(*taken));
 
-	(void)lab;
-	job->own = own;
-	own->fault.kind = kind;
-	fault_read_options(&own->fault, &own->place, options);
-	read_repeats(job, options);
-	if (options->failed)
-		return;
-	own->seen = xcalloc(own->fault.port_count, sizeof(*own->seen));
-	job->record->subject = xasprintf("%s %s %s", job->type->name, at, own->place.text);
+	for (uint32_t i = 0; i < fault->place.port_count; i++) {
+		taken[fault->place.ports[i]] = true;
+		taken[fabric->ports[fault->place.ports[i]].peer] |= both_ends;
+	}
+	for (uint32_t port = 0; port < fabric->port_count; port++)
+		if (taken[port])
+			*ARRAY_PUSH(fault->ports, fault->port_count) = port;
+}
+
+void fault_on_cables(struct fault *fault, struct options *options)
+{
+	if (fault->place.prio != PRIO_ROCE)
+		options_fail(options, "\"%s\": %s strikes every priority. Leave the \"#\" out.",
+			     fault->place.text, options->kind);
+	fault_take_ports(fault, fault->place.kind != PLACE_PORTS);
+}
+
+void fault_on_frames(struct fault *fault, struct options *options)
+{
+	fault_on_cables(fault, options);
+	fault->picks = true;
+	if (fault->one_in)
+		fault->share = 1;
+	else if (!json_object_get(options->json, "share"))
+		options_fail(options,
+			     "%s needs share = \"0.1%%\" for frames at random, or one_in = 256 "
+			     "for every 256th.",
+			     options->kind);
+}
+
+double fault_pick(const struct fault *fault, struct port_state *state, double before)
+{
+	state->config.port.netem_control |= fault->control;
+	state->every_nth |= fault->one_in > 0;
+	if (fault->one_in)
+		state->config.port.netem_one_in = fault->one_in;
+	return before + fault->share - before * fault->share;
+}
+
+void fault_prepare(struct lab *lab, struct job *job, struct options *options)
+{
+	struct fault *fault = job->own;
+
+	fault->lab = lab;
+	kind_of(job)->prepare(fault, options);
+	if (fault->every_ns && job->lasting_ns == NEVER)
+		options_fail(
+			options,
+			"%s needs \"lasting\", as in lasting = \"1ms\", to say how long each repeat holds.",
+			options->kind);
+	if (fault->every_ns && job->lasting_ns >= fault->every_ns)
+		options_fail(options,
+			     "lasting (%s) must be shorter than every (%s), which runs from "
+			     "one start to the next.",
+			     time_text((double)job->lasting_ns).text,
+			     time_text((double)fault->every_ns).text);
+	if (fault->times > 1 && !fault->every_ns)
+		options_fail(
+			options,
+			"%s needs \"every\", as in every = \"10ms\", to say when it comes again.",
+			options->kind);
+	fault->seen = xcalloc(fault->port_count, sizeof(*fault->seen));
+	job->every_ns = fault->every_ns;
+	job->times = fault->times ?: fault->every_ns ? NEVER : 1;
+	job->record->subject =
+		xasprintf("%s %s %s", job->type->name, job->type->options->name, fault->place.text);
 	job->record->label = xstrdup(job->record->subject);
 	job->record->endless = true;
 }
 
-static uint64_t so_far(const struct lab *lab, uint32_t port, enum queue_counter counter)
+uint64_t fault_growth(const struct fault *fault, uint32_t port, enum queue_counter counter,
+		      uint64_t *seen)
 {
-	struct window whole = history_whole(lab->history);
+	struct window whole = history_whole(fault->lab->history);
+	uint64_t before = *seen;
 
-	return history_count(lab->history, port, ALL_PRIORITIES, counter, &whole);
+	*seen = history_count(fault->lab->history, port, ALL_PRIORITIES, counter, &whole);
+	return *seen - before;
 }
 
-/* The running counts that grow when a fault affects packets at a port. */
-static struct evidence evidence_at(const struct lab *lab, enum fault_kind kind, uint32_t id)
+static uint64_t newly_touched(struct job *job)
 {
-	static const enum queue_counter counters[] = {
-		[FAULT_DOWN] = QUEUE_drop_fault,       [FAULT_LOSS] = QUEUE_netem_lost,
-		[FAULT_CORRUPT] = QUEUE_netem_damaged, [FAULT_REORDER] = QUEUE_netem_delayed,
-		[FAULT_DELAY] = QUEUE_netem_delayed,   [FAULT_DETOUR] = QUEUE_tx_packets,
-	};
-	const struct port *port = &lab->fabric->ports[id];
-	const struct node *node = &lab->fabric->nodes[port->node];
-
-	if (kind == FAULT_STORM)
-		return (struct evidence){ so_far(lab, port->peer, QUEUE_rx_pauses),
-					  so_far(lab, port->peer, QUEUE_paused_ns) };
-	if (kind == FAULT_SLOW && id != node->ports[0])
-		return (struct evidence){ 0 };
-	if (kind == FAULT_SLOW)
-		return (struct evidence){
-			.packets =
-				track_now(&lab->history->nics[node->id].counters[NIC_slow_packets])
-		};
-	return (struct evidence){ so_far(lab, id, counters[kind]),
-				  so_far(lab, id, QUEUE_tx_packets) };
-}
-
-/* What a fault has touched at one of its ports since this was last called. */
-static uint64_t newly_touched(const struct lab *lab, struct fault_job *own, size_t index)
-{
-	uint32_t port = own->fault.ports[index];
-	struct evidence before = own->seen[index], now = evidence_at(lab, own->fault.kind, port);
-
-	own->seen[index] = now;
-	if (own->fault.kind == FAULT_STORM &&
-	    (now.other == before.other ||
-	     lab->configs[lab->fabric->ports[port].peer].port.flow_control != ROCE_FC_PFC))
-		return 0; /* its pauses were ignored */
-	if (own->fault.kind == FAULT_DELAY && lab->troubles[port].cable_delay_ns)
-		return now.other - before.other;
-	return now.packets - before.packets;
-}
-
-static bool alone_holds_down(const struct lab *lab, const struct fault *fault)
-{
-	for (size_t i = 0; fault->kind == FAULT_DOWN && i < fault->port_count; i++)
-		if (lab->troubles[fault->ports[i]].downs == 1)
-			return true;
-	return false;
-}
-
-static void count_touched(const struct lab *lab, struct fault_job *own)
-{
-	struct job_record *record = own->record;
+	const struct fault_kind *kind = kind_of(job);
+	struct fault *fault = job->own;
 	uint64_t sum = 0, least = UINT64_MAX;
 
-	for (size_t i = 0; i < own->fault.port_count; i++) {
-		uint64_t packets = newly_touched(lab, own, i);
+	for (size_t i = 0; i < fault->port_count; i++) {
+		uint64_t packets =
+			kind->touched ?
+				kind->touched(fault, fault->ports[i], fault->seen[i]) :
+				fault_growth(fault, fault->ports[i], kind->counter, fault->seen[i]);
 
 		sum += packets;
-		least = packets < least ? packets : least;
+		least = MIN(least, packets);
 	}
-	/* No more frames can have followed a detour than its quietest hop carried. */
-	if (own->fault.kind == FAULT_DETOUR)
-		sum = least;
-	track_set(&record->touched, history_epoch(lab->history), track_now(&record->touched) + sum);
-	record->took_effect |= sum || alone_holds_down(lab, &own->fault);
+	return kind->in_series ? least : sum;
 }
 
-void faults_count_touched(struct lab *lab)
+void fault_harvested(struct job *job)
 {
-	for (size_t i = 0; i < lab->faults.count; i++)
-		count_touched(lab, (struct fault_job *)lab->faults.faults[i]);
+	struct job_record *record = job->record;
+	struct fault *fault = job->own;
+	uint64_t packets = newly_touched(job);
+
+	track_set(&record->touched, history_epoch(fault->lab->history),
+		  track_now(&record->touched) + packets);
+	record->took_effect |= packets > 0;
 }
 
-static bool hop_is_news(const struct lab *lab, const struct port *hop, uint32_t target)
+void fault_overlay(const struct job *job, struct port_state *ports, bool last)
 {
-	const struct route *route = routes_lookup(routing_routes(lab->routing), hop->node,
-						  lab->fabric->nodes[target].address);
+	const struct fault_kind *kind = kind_of(job);
+	const struct fault *fault = job->own;
 
-	for (uint32_t i = 0; route && i < route->hop_count; i++)
-		if (lab->fabric->ports[route->hops[i]].neighbour != hop->neighbour)
-			return true;
-	return !route || !route->hop_count;
+	for (size_t i = 0; kind->apply && kind->applies_last == last && i < fault->port_count; i++)
+		kind->apply(fault, fault->ports[i], &ports[fault->ports[i]]);
 }
 
-/* Whether putting a fault in force changes the state of a cable or a route. */
-static bool changes_state(const struct lab *lab, const struct fault *fault)
+void fault_announce(struct fault *fault, bool starts)
 {
-	for (size_t i = 0; i < fault->port_count; i++) {
-		if (fault->kind == FAULT_DOWN && !lab->troubles[fault->ports[i]].downs)
-			return true;
-		for (size_t n = 0; n < fault->target_count; n++)
-			if (hop_is_news(lab, &lab->fabric->ports[fault->ports[i]],
-					fault->targets[n]))
-				return true;
-	}
-	return false;
+	publish_event(fault->lab->options.result, lab_now(fault->lab),
+		      starts ? "fault_start" : "fault_end", fault->place.text, "%s %s",
+		      fault->record->label, starts ? "began" : "ended");
 }
 
-static void announce_link(struct lab *lab, const char *place, bool starts)
+static void note_change(struct lab *lab, struct job *job, bool starts)
 {
-	publish_event(lab->options.result, lab_now(lab), starts ? "link_down" : "link_up", place,
-		      "%s %s", place, starts ? "went down" : "came back");
+	struct fault *fault = job->own;
+
+	for (size_t i = 0; i < fault->port_count; i++)
+		lab->ports[fault->ports[i]].stale = true;
+	lab->ports_stale = true;
+	(kind_of(job)->changed ?: fault_announce)(fault, starts);
 }
 
-static void announce(struct lab *lab, const struct fault_job *own, bool starts)
+/* A port counts frames once, so one_in cannot be combined with any other picking. */
+static int refuse_rival(const struct fault *fault, const struct fault *other, struct error *error)
 {
-	const struct fabric *fabric = lab->fabric;
-	const struct place *place = &own->place;
-
-	if (own->fault.kind != FAULT_DOWN) {
-		publish_event(lab->options.result, lab_now(lab),
-			      starts ? "fault_start" : "fault_end", place->text, "%s %s",
-			      own->record->label, starts ? "began" : "ended");
-		return;
-	}
-	for (uint32_t i = 0; place->kind == PLACE_NODES && i < place->node_count; i++)
-		announce_link(lab, fabric->nodes[place->nodes[i]].name, starts);
-	for (size_t i = 0; place->kind != PLACE_NODES && i < own->fault.port_count; i += 2) {
-		const struct port *port = &fabric->ports[own->fault.ports[i]];
-		char *cable = xasprintf("%s-%s", fabric->nodes[port->node].name,
-					port->place + strcspn(port->place, ">") + 1);
-
-		announce_link(lab, cable, starts);
-		free(cable);
-	}
-}
-
-static void note_change(struct lab *lab, const struct fault_job *own, bool starts)
-{
-	lab->faults_changed = true;
-	if (own->fault.kind == FAULT_DETOUR)
-		lab->routing_due_ns = lab_now(lab);
-	announce(lab, own, starts);
-}
-
-static int start(struct lab *lab, struct job *job, struct error *error)
-{
-	struct fault_job *own = job->own;
-
-	if (lab_refresh(lab, error) || fault_set_add(&lab->faults, lab->fabric, &own->fault, error))
-		return -1;
-	own->record = job->record;
-	for (size_t i = 0; i < own->fault.port_count; i++)
-		own->seen[i] = evidence_at(lab, own->fault.kind, own->fault.ports[i]);
-	own->record->took_effect |= changes_state(lab, &own->fault);
-	note_change(lab, own, true);
+	if (!fault->picks || !other->picks || (!fault->one_in && !other->one_in))
+		return 0;
+	for (size_t i = 0; i < fault->port_count; i++)
+		for (size_t n = 0; n < other->port_count; n++)
+			if (fault->ports[i] == other->ports[n])
+				return error_input(
+					error,
+					"%s already has a fault that picks frames, and one_in "
+					"cannot share a port with another. Give both a share instead.",
+					fault->lab->fabric->ports[fault->ports[i]].place);
 	return 0;
 }
 
-static int stop(struct lab *lab, struct job *job, struct error *error)
+int fault_start(struct lab *lab, struct job *job, struct error *error)
 {
-	struct fault_job *own = job->own;
+	struct fault *fault = job->own;
+	bool took_effect = job->record->took_effect;
 
 	if (lab_refresh(lab, error))
 		return -1;
-	fault_set_remove(&lab->faults, &own->fault);
-	note_change(lab, own, false);
+	for (size_t i = 0; i < lab->faults->len; i++)
+		if (refuse_rival(fault, ((struct job *)lab->faults->pdata[i])->own, error))
+			return -1;
+	g_ptr_array_add(lab->faults, job);
+	fault->record = job->record;
+	/* What its ports have counted so far is not its doing. */
+	newly_touched(job);
+	job->record->took_effect = took_effect;
+	note_change(lab, job, true);
 	return 0;
 }
 
-static void release(struct job *job)
+int fault_stop(struct lab *lab, struct job *job, struct error *error)
 {
-	struct fault_job *own = job->own;
-
-	fault_clear(&own->fault);
-	option_place_free(&own->place);
-	free(own->seen);
-	free(own);
+	if (lab_refresh(lab, error))
+		return -1;
+	g_ptr_array_remove(lab->faults, job);
+	note_change(lab, job, false);
+	return 0;
 }
 
-#define FAULT_TYPE(which, word, ...)                                                     \
-	[which] = {                                                                      \
-		.name = "fault." word,                                                   \
-		.kind = JOB_FAULT,                                                       \
-		.variant = (which),                                                      \
-		.options = (const char *const[]){ __VA_ARGS__, "every", "times", NULL }, \
-		.prepare = prepare,                                                      \
-		.start = start,                                                          \
-		.stop = stop,                                                            \
-		.release = release,                                                      \
-	}
+void fault_release(struct job *job)
+{
+	struct fault *fault = job->own;
 
-const struct job_type fault_types[] = {
-	FAULT_TYPE(FAULT_DOWN, "down", "at"),
-	FAULT_TYPE(FAULT_LOSS, "loss", "at", "share", "one_in", "control"),
-	FAULT_TYPE(FAULT_CORRUPT, "corrupt", "at", "share", "one_in", "control"),
-	FAULT_TYPE(FAULT_REORDER, "reorder", "at", "share", "one_in", "by"),
-	FAULT_TYPE(FAULT_DELAY, "delay", "at", "by", "jitter", "control"),
-	FAULT_TYPE(FAULT_STORM, "storm", "at"),
-	FAULT_TYPE(FAULT_SLOW, "slow", "at", "rate"),
-	FAULT_TYPE(FAULT_DETOUR, "detour", "to", "path"),
-};
+	free(fault->ports);
+	free(fault->seen);
+}

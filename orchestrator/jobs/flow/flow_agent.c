@@ -1,41 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "jobs/flow/flow_agent.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "agent/latency.h"
 #include "base/alloc.h"
 #include "base/hash.h"
 
 /* A size distribution has this many transfers under way only if the fabric cannot carry it. */
 #define MAX_BACKLOG 20000
 
-/* The Poisson process of one sender. */
-struct arrivals {
-	struct flow *flow;
-	const struct sender *sender;
-	struct timer timer;
-	struct rng rng;
-	double mean_gap_ns;
-	double next_ns;
-};
-
-static struct subflow *subflow_of(struct transfer *transfer, uint32_t index)
-{
-	return (struct subflow *)(transfer->subflows +
-				  index * transfer->flow->transport->subflow_size);
-}
-
 /* Timed messages take the subflows in turn, and so stay whole; otherwise the bytes are shared. */
 static uint64_t subflow_bytes(const struct flow_spec *spec, uint64_t size, uint32_t index)
 {
 	uint64_t unit = spec->every_ns ? spec->message : 1, units = size / unit;
-	uint64_t extra = units % spec->qps;
+	uint64_t extra = units % spec->traffic.qps;
 
 	if (size == ENDLESS)
 		return ENDLESS;
-	return (units / spec->qps + (index < extra)) * unit + (index == extra ? size % unit : 0);
+	return (units / spec->traffic.qps + (index < extra)) * unit +
+	       (index == extra ? size % unit : 0);
 }
 
 static uint32_t subflow_message(const struct flow_spec *spec, uint64_t bytes)
@@ -52,23 +37,12 @@ static void describe_subflow(struct transfer *transfer, uint32_t index)
 	subflow->bytes = subflow_bytes(spec, transfer->pair.size, index);
 	subflow->message = subflow_message(spec, subflow->bytes);
 	subflow->first_due_ns = transfer->start_ns + index * spec->every_ns;
-	subflow->period_ns = spec->every_ns * spec->qps;
-	subflow->options = spec->options;
+	subflow->period_ns = spec->every_ns * spec->traffic.qps;
+	subflow->options = spec->traffic.options;
 	subflow->options.meter = transfer->pair.meter;
 	subflow->options.dscp = transfer->pair.dscp;
-	subflow->options.rate_bps =
-		(spec->options.rate_bps + transfer->subflow_count - 1) / transfer->subflow_count;
-}
-
-static void close_transfer(struct transfer *transfer)
-{
-	for (uint32_t i = 0; i < transfer->subflow_count; i++)
-		transfer->flow->transport->close(subflow_of(transfer, i));
-	*transfer->link = transfer->next;
-	if (transfer->next)
-		transfer->next->link = transfer->link;
-	transfer->flow->transfer_count--;
-	free(transfer);
+	subflow->options.rate_bps = (spec->traffic.options.rate_bps + transfer->subflow_count - 1) /
+				    transfer->subflow_count;
 }
 
 static int open_transfer(struct flow *flow, const struct pair *pair, struct error *err)
@@ -76,7 +50,8 @@ static int open_transfer(struct flow *flow, const struct pair *pair, struct erro
 	struct transfer *transfer;
 	uint32_t subflows = 1;
 
-	while (subflows < flow->spec.qps && subflow_bytes(&flow->spec, pair->size, subflows))
+	while (subflows < flow->spec.traffic.qps &&
+	       subflow_bytes(&flow->spec, pair->size, subflows))
 		subflows++;
 	transfer = xcalloc(1, sizeof(*transfer) + subflows * flow->transport->subflow_size);
 	transfer->flow = flow;
@@ -128,12 +103,12 @@ static int check_memory(const struct flow *flow, const struct pair *pairs, size_
 	const struct flow_spec *spec = &flow->spec;
 	uint64_t entries = 0;
 
-	for (size_t i = 0; i < count && !spec->tcp; i++) {
+	for (size_t i = 0; i < count && !spec->traffic.tcp; i++) {
 		uint64_t bytes = subflow_bytes(spec, pairs[i].size, 0);
 
 		entries += rdma_subflow_depth(spec, &pairs[i], bytes, subflow_message(spec, bytes));
 	}
-	return connection_check_memory(count * spec->qps, entries * spec->qps, err);
+	return connection_check_memory(count * spec->traffic.qps, entries * spec->traffic.qps, err);
 }
 
 static int start_due_pairs(struct flow *flow, struct error *err)
@@ -164,7 +139,7 @@ static void next_pair_due(struct timer *timer)
 static void plan_arrival(struct arrivals *arrivals)
 {
 	arrivals->next_ns -= arrivals->mean_gap_ns * log1p(-rng_unit(&arrivals->rng));
-	if (arrivals->next_ns < fmin((double)arrivals->flow->arrivals_end_ns, (double)FIELD_MAX))
+	if (arrivals->next_ns < fmin((double)arrivals->flow->arrivals_end_ns, (double)INT64_MAX))
 		timer_set(arrivals->flow->task.agent->loop, &arrivals->timer,
 			  (uint64_t)arrivals->next_ns);
 }
@@ -177,7 +152,7 @@ static void arrival_due(struct timer *timer)
 	struct pair pair = {
 		.from = arrivals->sender->node,
 		.meter = arrivals->sender->meter,
-		.dscp = spec->options.dscp,
+		.dscp = spec->traffic.options.dscp,
 		.size = size_cdf_at(&spec->sizes, rng_unit(&arrivals->rng)),
 		.peers = 1,
 	};
@@ -226,31 +201,6 @@ static void start_arrivals(struct flow *flow)
 	}
 }
 
-static void halt(struct flow *flow)
-{
-	struct loop *loop = flow->task.agent->loop;
-
-	timer_cancel(loop, &flow->next_pair);
-	timer_cancel(loop, &flow->arrivals_end);
-	for (size_t i = 0; flow->arrivals && i < flow->spec.sender_count; i++)
-		timer_cancel(loop, &flow->arrivals[i].timer);
-	for (struct transfer *transfer = flow->transfers, *next; transfer; transfer = next) {
-		next = transfer->next;
-		close_transfer(transfer);
-	}
-}
-
-static void end_flow(struct task *task)
-{
-	struct flow *flow = container_of(task, struct flow, task);
-	json_int_t unfinished = (json_int_t)flow->transfer_count;
-
-	halt(flow);
-	task_done(task, json_pack("{s:I, s:I, s:I, s:I}", "unfinished", unfinished, "messages",
-				  (json_int_t)flow->messages, "errors", (json_int_t)flow->errors,
-				  "corrupt", (json_int_t)flow->corrupt));
-}
-
 static void measure_flow(struct task *task)
 {
 	struct flow *flow = container_of(task, struct flow, task);
@@ -272,92 +222,42 @@ static void release_flow(struct task *task)
 	free(flow);
 }
 
-/* Posts an event about a transfer, adding its meter and its ends to fields. */
-static void report(const struct transfer *transfer, const char *name, json_t *fields)
-{
-	json_object_set_new(fields, "meter", json_integer(transfer->pair.meter));
-	json_object_set_new(fields, "from", json_integer(transfer->pair.from));
-	json_object_set_new(fields, "to", json_integer(transfer->pair.to));
-	task_event(&transfer->flow->task, name, fields);
-}
-
-static void end_if_over(struct flow *flow)
-{
-	if (!flow->transfers && !flow->arriving && flow->pairs_started == flow->spec.pair_count)
-		end_flow(&flow->task);
-}
-
 static void arrivals_over(struct timer *timer)
 {
 	struct flow *flow = container_of(timer, struct flow, arrivals_end);
 
 	flow->arriving = false;
-	end_if_over(flow);
+	flow_end_if_over(flow);
 }
 
-static void end_transfer(struct transfer *transfer)
-{
-	struct flow *flow = transfer->flow;
-
-	close_transfer(transfer);
-	end_if_over(flow);
-}
-
-void subflow_latency(struct subflow *subflow, uint64_t ns)
-{
-	latency_add(subflow_agent(subflow)->latencies, subflow->transfer->flow->task.id,
-		    subflow->options.meter, ns);
-}
-
-void subflow_finished(struct subflow *subflow)
-{
-	struct transfer *transfer = subflow->transfer;
-
-	if (--transfer->subflows_left)
-		return;
-	report(transfer, "transfer",
-	       json_pack("{s:I, s:I}", "bytes", (json_int_t)transfer->pair.size, "start",
-			 (json_int_t)transfer->start_ns));
-	end_transfer(transfer);
-}
-
-void subflow_failed(struct subflow *subflow, const char *status, const char *text)
-{
-	subflow->transfer->flow->errors++;
-	report(subflow->transfer, "error", json_pack("{s:s, s:s}", "status", status, "text", text));
-	end_transfer(subflow->transfer);
-}
-
-void subflow_corrupt(struct subflow *subflow, const char *text)
-{
-	if (!subflow->transfer->flow->corrupt++)
-		report(subflow->transfer, "corrupt", json_pack("{s:s}", "text", text));
-}
-
-int flow_start(struct agent *agent, struct request *request, struct error *err)
+static int flow_start(struct agent *agent, struct request *request, struct error *err)
 {
 	static const struct task_ops ops = {
-		.stop = end_flow,
+		.stop = flow_end,
 		.measure = measure_flow,
 		.release = release_flow,
 	};
+	g_autofree struct flow_spec *spec = request_take(request, sizeof(*spec));
 	struct flow *flow = xcalloc(1, sizeof(*flow));
 
-	if (task_init(&flow->task, &ops, agent, request->body, err) ||
-	    flow_spec_read(&flow->spec, request->body, agent->net, err)) {
-		release_flow(&flow->task);
-		return -1;
-	}
-	flow->transport = flow->spec.tcp ? &tcp_transport : &rdma_transport;
+	spec->pairs = request_take(request, spec->pair_count * sizeof(*spec->pairs));
+	spec->sizes.points = request_take(request, spec->sizes.count * sizeof(*spec->sizes.points));
+	spec->senders = request_take(request, spec->sender_count * sizeof(*spec->senders));
+	spec->receivers = request_take(request, spec->receiver_count * sizeof(*spec->receivers));
+	flow->spec = *spec;
+	task_init(&flow->task, &ops, agent, request);
+	flow->transport = flow->spec.traffic.tcp ? &tcp_transport : &rdma_transport;
 	flow->next_pair.fire = next_pair_due;
 	flow->arrivals_end.fire = arrivals_over;
 	if (flow->spec.sender_count) {
 		start_arrivals(flow);
 	} else if (start_due_pairs(flow, err)) {
-		halt(flow);
+		flow_halt(flow);
 		release_flow(&flow->task);
 		return -1;
 	}
 	task_begin(&flow->task);
 	return 0;
 }
+
+const struct request_kind flow_requests[] = { { "flow", flow_start }, { 0 } };

@@ -6,6 +6,7 @@
 #ifndef JOBS_FLOW_FLOW_AGENT_H
 #define JOBS_FLOW_FLOW_AGENT_H
 
+#include "base/hash.h"
 #include "jobs/flow/flow_spec.h"
 
 struct arrivals;
@@ -57,16 +58,12 @@ struct flow {
 	uint64_t arrivals_end_ns;  /* or NEVER */
 	struct timer arrivals_end;
 	bool arriving;
-	uint64_t messages;
-	uint64_t errors;
+
 	uint64_t corrupt;
 };
 
 extern const struct transport rdma_transport;
 extern const struct transport tcp_transport;
-
-/* Serves the "flow" request. */
-int flow_start(struct agent *agent, struct request *request, struct error *err);
 
 /* How many queue entries a verbs subflow gets. */
 uint32_t rdma_subflow_depth(const struct flow_spec *spec, const struct pair *pair, uint64_t bytes,
@@ -90,5 +87,22 @@ void subflow_failed(struct subflow *subflow, const char *status, const char *tex
 
 /* Reports wrong data, the first time for the flow. The subflow goes on. */
 void subflow_corrupt(struct subflow *subflow, const char *text);
+
+/* The Poisson process of one sender. */
+struct arrivals {
+	struct flow *flow;
+	const struct sender *sender;
+	struct timer timer;
+	struct rng rng;
+	double mean_gap_ns;
+	double next_ns;
+};
+
+struct subflow *subflow_of(struct transfer *transfer, uint32_t index);
+
+/* Closes every transfer and stops every timer. The next two also say that the job is done. */
+void flow_halt(struct flow *flow);
+void flow_end(struct task *task);
+void flow_end_if_over(struct flow *flow);
 
 #endif

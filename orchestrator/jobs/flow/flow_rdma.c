@@ -5,6 +5,7 @@
  */
 #include <sys/param.h>
 
+#include "base/alloc.h"
 #include "jobs/flow/flow_agent.h"
 
 #define POST_BATCH 256
@@ -44,16 +45,17 @@ struct rdma_subflow {
 uint32_t rdma_subflow_depth(const struct flow_spec *spec, const struct pair *pair, uint64_t bytes,
 			    uint32_t message)
 {
-	uint64_t rate = MIN(spec->line_bps, spec->options.rate_bps ?: UINT64_MAX);
-	uint64_t frame = spec->options.rate_bps ? message : MAX(message, SMALLEST_FRAME_BYTES);
-	uint64_t path = 2 * path_bytes(rate, spec->round_trip_ns) / frame;
+	uint64_t rate = MIN(spec->traffic.line_bps, spec->traffic.options.rate_bps ?: UINT64_MAX);
+	uint64_t frame =
+		spec->traffic.options.rate_bps ? message : MAX(message, SMALLEST_FRAME_BYTES);
+	uint64_t path = 2 * path_bytes(rate, spec->traffic.round_trip_ns) / frame;
 	uint64_t backlog = MIN(BACKLOG_BYTES / message, BACKLOG_MESSAGES);
-	uint64_t depth = (path + backlog) / ((uint64_t)pair->peers * spec->qps);
+	uint64_t depth = (path + backlog) / ((uint64_t)pair->peers * spec->traffic.qps);
 
 	/* The last of a sender's pairs to finish has the whole path to fill. */
-	depth = MAX(depth, MIN(path / spec->qps, POST_BATCH - 1));
+	depth = MAX(depth, MIN(path / spec->traffic.qps, POST_BATCH - 1));
 	if (spec->every_ns)
-		depth = MIN(depth, (BACKLOG_NS + 2 * spec->round_trip_ns) / spec->every_ns);
+		depth = MIN(depth, (BACKLOG_NS + 2 * spec->traffic.round_trip_ns) / spec->every_ns);
 	return connection_depth(MIN(MAX(depth, LEAST_DEPTH), (bytes - 1) / message + 1));
 }
 
@@ -147,10 +149,7 @@ static uint64_t latency_of(const struct rdma_subflow *rdma, const struct ibv_wc 
 
 static void count_completion(struct rdma_subflow *rdma, const struct ibv_wc *done)
 {
-	uint64_t messages = (done->wr_id - rdma->completed) & COUNT_MASK;
-
-	rdma->completed += messages;
-	rdma->subflow.transfer->flow->messages += messages;
+	rdma->completed += (done->wr_id - rdma->completed) & COUNT_MASK;
 	subflow_latency(&rdma->subflow, latency_of(rdma, done));
 }
 

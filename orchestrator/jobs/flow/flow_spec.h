@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a "flow" request asks for; docs/protocol.md gives the meaning of each field. */
+/* What a "flow" request carries: a struct flow_spec, and then its four arrays in order. */
 #ifndef JOBS_FLOW_FLOW_SPEC_H
 #define JOBS_FLOW_FLOW_SPEC_H
 
 #include <jansson.h>
 
-#include "agent/verbs/connection.h"
-#include "base/fields.h"
 #include "base/size_cdf.h"
-
-#define FLOW_MAX_QPS 1024
-#define ENDLESS UINT64_MAX
+#include "jobs/traffic_spec.h"
 
 enum flow_op {
 	FLOW_WRITE,
@@ -25,7 +21,7 @@ struct pair {
 	uint32_t dscp;
 	uint64_t size; /* or ENDLESS */
 	uint64_t at_ns;
-	uint32_t place; /* in the request, which settles ties */
+	uint32_t place; /* in the scenario or its file, which settles ties */
 	uint32_t peers; /* pairs that start from the same node at the same time, itself included */
 };
 
@@ -36,14 +32,11 @@ struct sender {
 };
 
 struct flow_spec {
-	bool tcp;
+	struct traffic_spec traffic;
 	enum flow_op op;
 	uint32_t message;
-	uint32_t qps;
+
 	uint64_t every_ns; /* 0 for back to back */
-	uint64_t line_bps;
-	uint64_t round_trip_ns;
-	struct connection_options options; /* rate_bps is a whole pair's */
 
 	struct pair *pairs; /* in order of starting */
 	size_t pair_count;
@@ -57,22 +50,12 @@ struct flow_spec {
 	uint64_t arrivals_ns; /* how long transfers keep starting, or ENDLESS */
 };
 
-/* Free the spec after a failure too. */
-int flow_spec_read(struct flow_spec *spec, const json_t *body, const struct net *net,
-		   struct error *err);
-void flow_spec_free(struct flow_spec *spec);
-
-/* The fields that flows and collectives share: dscp, ttl, via, retries and rate. */
-struct connection_options flow_options_read(struct fields *fields, const struct net *net);
-
-/* A node that can carry traffic: it has an address, and unless tcp is set an RDMA device. */
-uint32_t flow_node_read(struct fields *fields, const char *name, const json_t *value,
-			const struct net *net, bool tcp);
-
-/* The bytes in flight that fill a path. */
-static inline uint64_t path_bytes(uint64_t rate_bps, uint64_t round_trip_ns)
+static inline void flow_spec_free(struct flow_spec *spec)
 {
-	return (uint64_t)((double)rate_bps / 8 * (double)round_trip_ns / (double)NS_PER_S);
+	free(spec->pairs);
+	free(spec->sizes.points);
+	free(spec->senders);
+	free(spec->receivers);
 }
 
 #endif

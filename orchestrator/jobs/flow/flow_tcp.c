@@ -6,14 +6,15 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/tcp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <linux/tcp.h>
 
-#include "agent/tcp_meter.h"
+#include "agent/agent_meter.h"
+#include "base/alloc.h"
 #include "jobs/flow/flow_agent.h"
 
 #define CHUNK_BYTES (256 << 10)
@@ -33,7 +34,7 @@
 struct tcp_subflow {
 	struct subflow subflow;
 	const struct payload *payload;
-	struct tcp_meter *meter;
+	struct agent_meter *meter;
 	struct watch sender;
 	struct watch receiver; /* the listening socket, until the connection is accepted */
 	struct sockaddr_in address;
@@ -63,7 +64,7 @@ static int set_option(int fd, int level, int name, int value)
 static int set_options(int fd, const struct subflow *subflow)
 {
 	const struct flow_spec *spec = &subflow->transfer->flow->spec;
-	uint64_t path = path_bytes(spec->line_bps, spec->round_trip_ns);
+	uint64_t path = path_bytes(spec->traffic.line_bps, spec->traffic.round_trip_ns);
 	uint64_t pace = subflow->options.rate_bps / 8 / subflow_agent(subflow)->net->scale ?: 1;
 	int dscp = subflow->options.dscp == DSCP_UNSET ? 0 : (int)subflow->options.dscp;
 	int buffer = (int)MIN(2 * path, MAX_BUFFER_BYTES);
@@ -82,7 +83,7 @@ static int set_options(int fd, const struct subflow *subflow)
 	       set_option(fd, IPPROTO_IP, IP_TTL, (int)subflow->options.ttl);
 }
 
-static int bind_port(int fd, struct sockaddr_in *address, struct tcp_meter *meter)
+static int bind_port(int fd, struct sockaddr_in *address, struct agent_meter *meter)
 {
 	for (int tries = 0; tries < PORTS; tries++) {
 		uint32_t turn = meter->record.key.meter * 61 + meter->ports_used++;
@@ -201,8 +202,7 @@ static void sender_ready(struct watch *watch, uint32_t events)
 static void note_read(struct tcp_subflow *tcp, const uint8_t *bytes, size_t length)
 {
 	struct subflow *subflow = &tcp->subflow;
-	uint64_t now_ns = loop_now(subflow_agent(subflow)->loop),
-		 before = tcp->read / subflow->message;
+	uint64_t now_ns = loop_now(subflow_agent(subflow)->loop);
 	char text[80];
 
 	if (memcmp(bytes, payload_at(tcp->payload, tcp->read), length) != 0) {
@@ -212,10 +212,8 @@ static void note_read(struct tcp_subflow *tcp, const uint8_t *bytes, size_t leng
 		subflow_corrupt(subflow, text);
 	}
 	tcp->read += length;
-	tcp_meter_read(tcp->meter, now_ns, length);
-	subflow->transfer->flow->messages +=
-		tcp->read / subflow->message - before +
-		(tcp->read == subflow->bytes && tcp->read % subflow->message);
+	agent_meter_read(tcp->meter, now_ns, length);
+
 	while (tcp->timed_end && tcp->read >= tcp->timed_end) {
 		uint64_t next = tcp->timed_end / subflow->message;
 
@@ -286,7 +284,7 @@ static int open_subflow(struct subflow *subflow, struct error *err)
 	struct agent *agent = subflow_agent(subflow);
 
 	tcp->next_due.fire = message_due;
-	tcp->meter = tcp_meter_get(agent->tcp_meters, subflow->options.meter);
+	tcp->meter = agent_tcp_meter(agent, subflow->options.meter);
 	tcp->payload = verbs_payload(agent, CHUNK_BYTES, err);
 	if (subflow->period_ns)
 		time_message(tcp, 0, subflow->first_due_ns);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -13,10 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/guest_files.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/quantity.h"
-#include "lab/guest/guest_files.h"
 #include "lab/guest/guest_log.h"
 #include "lab/guest/guest_process.h"
 
@@ -41,7 +42,7 @@ struct guest {
 	bool checks_leaks;
 };
 
-const struct channel *guest_channel(const struct guest *guest)
+struct channel *guest_channel(struct guest *guest)
 {
 	return &guest->channel;
 }
@@ -130,8 +131,7 @@ static int check_log(const struct guest *guest, bool leaks_due, struct error *er
 static void guest_free(struct guest *guest)
 {
 	end_processes(guest);
-	if (guest->channel.read_fd >= 0)
-		close(guest->channel.read_fd);
+	channel_close(&guest->channel);
 	if (guest->log_fd >= 0)
 		close(guest->log_fd);
 	free(guest->out_dir);
@@ -148,7 +148,7 @@ int guest_stop(struct guest *guest, struct error *err)
 		return 0;
 	leaks_due = err && guest->checks_leaks && guest->kernel;
 	if (leaks_due) {
-		shutdown(guest->channel.write_fd, SHUT_WR);
+		shutdown(guest->channel.fd, SHUT_WR);
 		await_end(guest, LEAK_CHECK_TIMEOUT_MS);
 	}
 	end_processes(guest);
@@ -163,15 +163,6 @@ static int open_log(void)
 	int fd = memfd_create("guest log", MFD_CLOEXEC);
 
 	return fd >= 0 ? fd : open(P_tmpdir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-}
-
-static int open_init(const char *folder)
-{
-	char *path = path_join(folder, GUEST_INIT_FILE);
-	int fd = open(path, O_PATH | O_CLOEXEC);
-
-	free(path);
-	return fd >= 0 ? fd : open("/proc/self/exe", O_PATH | O_CLOEXEC);
 }
 
 static bool is_sanitizer_guest(const char *folder)
@@ -202,12 +193,13 @@ static int choose_memory(uint64_t *bytes, struct error *err)
 static int launch(struct guest *guest, const char *folder, const struct guest_options *options,
 		  struct error *err)
 {
-	char *kernel = path_join(folder, GUEST_KERNEL_FILE);
+	g_autofree char *agent = path_join(folder, GUEST_AGENT_FILE);
+	g_autofree char *kernel = path_join(folder, GUEST_KERNEL_FILE);
 	struct guest_launch launch = {
 		.kernel = kernel,
 		.memory_bytes = options->memory_bytes,
 		.seed = options->seed,
-		.init_fd = open_init(folder),
+		.init_fd = open(agent, O_PATH | O_CLOEXEC),
 		.log_fd = open_log(),
 	};
 	int ends[2];
@@ -217,26 +209,26 @@ static int launch(struct guest *guest, const char *folder, const struct guest_op
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		guest->kernel = error_errno(err, "cannot prepare the guest");
 	} else {
-		guest->channel = (struct channel){ ends[0], ends[0] };
+		guest->channel = (struct channel){ ends[0] };
 		launch.channel_fd = ends[1];
 		guest->kernel = guest_process_start(&launch, err);
 		close(ends[1]);
 	}
 	if (launch.init_fd >= 0)
 		close(launch.init_fd);
-	free(kernel);
+
 	return guest->kernel < 0 ? -1 : 0;
 }
 
-/* Paths travel in the blob, since JSON holds only UTF-8. guest/init.c is the other end. */
+/* Paths travel in the blob, since JSON holds only UTF-8. agent/init.c is the other end. */
 static int send_paths(struct guest *guest, const char *folder)
 {
 	char *paths = xasprintf("%s%c%s", folder, '\0', guest->out_dir ? guest->out_dir : "");
 	size_t size = strlen(folder) + 1;
-	json_t *empty = json_object();
-	int status = channel_send(&guest->channel, empty, paths, size + strlen(paths + size) + 1);
 
-	json_decref(empty);
+	int status = channel_send(&guest->channel, json_object(), paths,
+				  size + strlen(paths + size) + 1);
+
 	free(paths);
 	return status;
 }
@@ -280,13 +272,13 @@ static int boot(struct guest *guest, const char *folder, struct guest_options op
 
 struct guest *guest_start(const struct guest_options *options, struct error *err)
 {
-	char *folder = guest_folder(err);
+	char *folder = guest_folder(false, err);
 	struct guest *guest;
 
 	if (!folder)
 		return NULL;
 	guest = xmalloc(sizeof(*guest));
-	*guest = (struct guest){ .channel = { -1, -1 }, .log_fd = -1 };
+	*guest = (struct guest){ .channel = { -1 }, .log_fd = -1 };
 	if (boot(guest, folder, *options, err)) {
 		guest_free(guest);
 		guest = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The User-Mode Linux guest, seen from outside. Its init is this program, as the agent. */
+/* The User-Mode Linux guest, seen from outside. Its init is the agent. */
 #ifndef LAB_GUEST_GUEST_H
 #define LAB_GUEST_GUEST_H
 
@@ -30,7 +30,7 @@ struct guest_options {
 struct guest *guest_start(const struct guest_options *options, struct error *err);
 
 /* The channel to the agent, valid until guest_stop(). */
-const struct channel *guest_channel(const struct guest *guest);
+struct channel *guest_channel(struct guest *guest);
 
 /*
  * After the channel has failed: says in *err why the guest died (out of memory, a kernel panic

@@ -45,7 +45,7 @@ static const struct symptom symptoms[] = {
 	{ GUEST_LOG_INIT, "error while loading shared libraries",
 	  "the guest cannot load rocelab's libraries",
 	  "It ignores LD_LIBRARY_PATH: add their folder to /etc/ld.so.conf, or link with -rpath." },
-	{ "Kernel panic", "Requested init", "the guest cannot run rocelab's own file",
+	{ "Kernel panic", "Requested init", "the guest cannot run rocelab's agent",
 	  "It must be readable at its full path. If it was rebuilt meanwhile, run it again." },
 	{ "BUG: ", "", KERNEL_BUG, REPORT_IT },
 	{ "WARNING: ", "", KERNEL_BUG, REPORT_IT },

@@ -7,8 +7,6 @@
 
 /* Begins each line that the guest's init prints. */
 #define GUEST_LOG_INIT "[U] "
-/* Init's last words in a sanitizer guest. Without them, the search for leaks did not finish. */
-#define GUEST_LOG_LEAKS_CHECKED "the search for leaks is done"
 
 /* If the log shows trouble that voids a run, says what and how to mend it, and returns -1. */
 int guest_log_check(const char *log, struct error *err);

@@ -25,7 +25,8 @@ enum {
 
 static const char *const fixed_arguments[] = {
 	"hostchan=3",
-	("init=" GUEST_INIT_PATH),
+	/* The guest follows this link of the host's, so the agent's path needs no quoting. */
+	"init=/proc/self/fd/4",
 	"root=host",
 	"rootfstype=hostfs",
 	"rootflags=/",

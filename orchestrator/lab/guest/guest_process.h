@@ -8,9 +8,6 @@
 
 #include "base/error.h"
 
-/* The guest follows this link of the host's, so the program's own path needs no quoting. */
-#define GUEST_INIT_PATH "/proc/self/fd/4"
-
 struct guest_launch {
 	const char *kernel;
 	uint64_t memory_bytes;

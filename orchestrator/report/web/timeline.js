@@ -7,18 +7,10 @@ const SHOWN_FLOWS = 8;
 const SHOWN_JOBS = 3;
 const SMOOTHED_STEPS = 8;
 
-// none is said in place of a chart with nothing on it.
-const CHANNELS = [
-  { id: "queue", unit: "B", of: "ports", title: "Queue depth", none: "No queue built up.", height: 210 },
-  { id: "goodput", unit: "bps", of: "flows", title: "Flow rates (goodput)", height: 160,
-    none: "No payload was delivered." },
-  { id: "marks", unit: "count", of: "ports", title: "ECN marks", none: "No packet was marked." },
-  { id: "cnps", unit: "count", of: "flows", title: "CNPs", none: "No sender got a CNP." },
-  { id: "paused", unit: "share", of: "ports", title: "Share of time paused", none: "No port was paused." },
-  { id: "pauses_sent", unit: "count", of: "ports", title: "Pause frames sent" },
-  { id: "drops", unit: "count", of: "ports", title: "Drops", none: "Nothing was dropped." },
-  { id: "rate", unit: "bps", of: "ports", title: "Port rates (on the wire)" },
-];
+// The rows of qdisc/uapi/roce_counters.h. none is said in place of a chart with nothing on it.
+const CHANNELS = JSON.parse(document.getElementById("channels").textContent).sort((a, b) => a.place - b.place);
+// The first charts are the tallest.
+const HEIGHTS = [210, 160];
 
 // ends names the kind that closes the stretch which an event opens.
 const EVENT_STYLES = {
@@ -34,7 +26,7 @@ const EVENT_STYLES = {
   routes: { colour: "#0b62a4" },
   set: { colour: "#0b62a4" },
 };
-const EVENT_LANES = 4;
+const EVENT_ROWS = 4;
 
 // The priority of the queue that matters most goes without saying.
 function portLabel(port, series) {
@@ -58,7 +50,7 @@ function linesOf(channel, lab) {
     ...sums.map((job, index) => line(job, job.name, colourOf(channel.of, job.name), index < SHOWN_JOBS)),
   ];
   if (has(series.total) && (members.length !== 1 || series[`${channel.of}_left_out`] > 0)) {
-    const highest = channel.id === "queue" || channel.id === "paused";
+    const highest = channel.unit === "B" || channel.unit === "share";
     // A sum far above its parts would flatten them.
     const dwarfs = peak(series.total[channel.id]) > 12 * peak(members.map((each) => peak(has(each))));
     lines.unshift(line(series.total, highest ? "highest of all" : `all ${channel.of}`, TOTAL_COLOUR,
@@ -116,7 +108,7 @@ function eventUnderlay(events, end) {
 // first marks, pauses and drops at each port, the earliest speaks for the rest.
 function drawEventStrip(strip, stack, events) {
   const weight = (event) => Object.keys(EVENT_STYLES).reverse().indexOf(event.kind);
-  const lanes = Array.from({ length: EVENT_LANES }, () => []);
+  const rows = Array.from({ length: EVENT_ROWS }, () => []);
   const marks = [];
   const told = new Set();
   for (const event of [...events].sort((a, b) => weight(b) - weight(a))) {
@@ -127,18 +119,18 @@ function drawEventStrip(strip, stack, events) {
     const width = Math.min(event.text.length * 6.4 + 10, 400);
     const flipped = x + width > strip.clientWidth;
     const left = flipped ? x - width : x;
-    const lane = lanes.findIndex((taken) => taken.every(([a, b]) => left + width < a || left > b));
+    const row = rows.findIndex((taken) => taken.every(([a, b]) => left + width < a || left > b));
     marks.push(el("i", { title, style: `left:${x}px;color:${colour}` }));
-    if (lane < 0 || (event.kind.startsWith("first_") && told.has(event.kind))) continue;
+    if (row < 0 || (event.kind.startsWith("first_") && told.has(event.kind))) continue;
     told.add(event.kind);
-    lanes[lane].push([left, left + width]);
+    rows[row].push([left, left + width]);
     marks.push(el("span", {
       title,
       class: flipped && "flipped",
-      style: `left:${left}px;width:${width}px;bottom:${8 + lane * 15}px;color:${colour}`,
+      style: `left:${left}px;width:${width}px;bottom:${8 + row * 15}px;color:${colour}`,
     }, event.text));
   }
-  strip.style.height = `${10 + 15 * lanes.filter((taken) => taken.length > 0).length}px`;
+  strip.style.height = `${10 + 15 * rows.filter((taken) => taken.length > 0).length}px`;
   strip.replaceChildren(...marks);
 }
 
@@ -180,7 +172,7 @@ function drawTimeline(parent, lab, number, events) {
     const how = { count: `in each ${step}`, B: `peak of each ${step}` }[channel.unit];
     const title = how ? `${channel.title}, ${how}` : channel.title;
     const levels = channel.id === "queue" ? thresholds : undefined;
-    if (lines.length > 0) stack.add({ ...channel, title, lines, underlay, levels });
+    if (lines.length > 0) stack.add({ ...channel, height: HEIGHTS[channel.place - 1], title, lines, underlay, levels });
     else if (channel.none) quiet.push(channel.none);
   }
   const { ports_left_out: ports, flows_left_out: flows } = lab.series;

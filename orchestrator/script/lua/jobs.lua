@@ -15,11 +15,6 @@ local raise, show = mistake.raise, mistake.show
 local jobs = { api = {} }
 local api = jobs.api
 
-local USAGES = {
-  flow = 'flow { from = "h2", to = "h1" }',
-  collective = 'collective { op = "allreduce", ranks = "h1..h8", size = "8MiB" }',
-  exec = 'exec { on = "h1", cmd = "rping -s" }',
-}
 local LONGEST_WAIT = 2 ^ 62
 
 ---@class JobRecord
@@ -60,9 +55,9 @@ function jobs.note_unstarted()
   end
 end
 
-local function describe_traffic(kind, options)
+local function describe_traffic(kind, usage, options)
   local function place(value)
-    return value and lab.place(value, USAGES[kind])
+    return value and lab.place(value, usage)
   end
   core.plan {
     kind = kind, from = place(options.from or options.ranks), to = place(options.to or options.ranks),
@@ -70,16 +65,16 @@ local function describe_traffic(kind, options)
   }
 end
 
-local function starter(kind)
-  local usage = USAGES[kind] or kind .. ' { at = "leaf1-spine1" }'
+local function starter(position, kind)
+  local usage = kind.usage or kind.name .. ' { at = "leaf1-spine1" }'
   return function(options, ...)
     mistake.check_no_more(usage, ...)
-    local number = lab.need(kind)
-    local id, label = core.start(kind, json.encode(options, kind, usage))
-    if kind == "flow" or kind == "collective" then
-      describe_traffic(kind, options)
+    local number = lab.need(kind.name)
+    local id, label = core.start(position, json.encode(options, kind.name, usage))
+    if kind.traffic then
+      describe_traffic(kind.name, usage, options)
     end
-    if USAGES[kind] then
+    if kind.traffic or kind.program then
       unstarted[number] = unstarted[number] or label
     end
     local job = setmetatable({}, Job)
@@ -89,10 +84,10 @@ local function starter(kind)
 end
 
 api.fault = {}
-for _, kind in ipairs(core.job_kinds()) do
-  local fault = kind:match "^fault%.(.*)"
+for position, kind in ipairs(core.job_kinds()) do
+  local fault = kind.name:match "^fault%.(.*)"
   local owner = fault and api.fault or api
-  owner[fault or kind] = starter(kind)
+  owner[fault or kind.name] = starter(position, kind)
 end
 
 local FAULTS = mistake.names(api.fault)

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "agent/agent_meter.h"
+
+#include "base/alloc.h"
+
+#define TCP_SAMPLES 512
+#define TCP_FIRST_SHIFT 10
+
+struct agent_meter *agent_meter(struct agent *agent, uint32_t number)
+{
+	while (agent->meter_count <= number)
+		(void)ARRAY_PUSH(agent->meters, agent->meter_count);
+	if (!agent->meters[number])
+		agent->meters[number] = xcalloc(1, sizeof(struct agent_meter));
+	return agent->meters[number];
+}
+
+struct agent_meter *agent_tcp_meter(struct agent *agent, uint32_t number)
+{
+	struct agent_meter *meter = agent_meter(agent, number);
+
+	if (meter->series.values)
+		return meter;
+	meter->record =
+		(struct roce_rec_meter){ { ROCE_REC_METER, sizeof(meter->record) }, { number } };
+	meter->series =
+		(struct roce_series){ xcalloc(TCP_SAMPLES, ROCE_METER_COLUMNS * sizeof(__u32)),
+				      TCP_SAMPLES, ROCE_METER_COLUMNS, .shift = TCP_FIRST_SHIFT };
+	return meter;
+}
+
+void agent_meter_read(struct agent_meter *meter, uint64_t now_ns, uint64_t bytes)
+{
+	struct roce_rec_meter *record = &meter->record;
+
+	roce_series_add(&meter->series, now_ns, roce_meter_column(METER_goodput_bytes), bytes);
+	if (record->last_accept_ns && now_ns - record->last_accept_ns > record->longest_stall_ns)
+		record->longest_stall_ns = now_ns - record->last_accept_ns;
+	record->last_accept_ns = now_ns;
+	meter->changed = true;
+}
+
+void agent_meters_harvest(struct agent *agent, struct strbuf *records)
+{
+	for (size_t number = 0; number < agent->meter_count; number++) {
+		struct agent_meter *meter = agent->meters[number];
+		struct roce_rec_level level;
+
+		if (!meter)
+			continue;
+		if (meter->changed)
+			strbuf_add(records, &meter->record, sizeof(meter->record));
+		meter->changed = false;
+		meter->record.longest_stall_ns = 0;
+		if (!meter->latencies.count)
+			continue;
+		level = roce_histogram_take(&meter->latencies);
+		level.port = number;
+		level.kind = ROCE_LEVEL_LATENCY;
+		strbuf_add(records, &level, sizeof(level));
+		strbuf_add(records, meter->latencies.bins, level.head.size - sizeof(level));
+	}
+}
+
+void agent_meters_series(struct agent *agent, struct strbuf *records)
+{
+	for (size_t number = 0; number < agent->meter_count; number++) {
+		struct agent_meter *meter = agent->meters[number];
+		struct roce_rec_meter_series record = { .key.meter = number };
+		size_t bytes;
+
+		if (!meter || !meter->series.values)
+			continue;
+		bytes = roce_series_bytes(&meter->series, loop_now(agent->loop));
+		record.head = (struct roce_rec){ ROCE_REC_METER_SERIES, sizeof(record) + bytes };
+		record.shift = meter->series.shift;
+		strbuf_add(records, &record, sizeof(record));
+		strbuf_add(records, meter->series.values, bytes);
+	}
+}
+
+void agent_meters_free(struct agent *agent)
+{
+	for (size_t number = 0; number < agent->meter_count; number++) {
+		if (!agent->meters[number])
+			continue;
+		free(agent->meters[number]->latencies.bins);
+		free(agent->meters[number]->series.values);
+		free(agent->meters[number]);
+	}
+	free((void *)agent->meters);
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* fault.storm: a port pauses its neighbour without end, on RoCE's priority or the place's. */
+#include "fabric/settings/settings.h"
+#include "jobs/fault/fault.h"
+
+static void prepare(struct fault *fault, struct options *options)
+{
+	if (fault->place.kind == PLACE_CABLES)
+		options_fail(options,
+			     "\"%s\" is a cable. Name the host that storms, or its port, as in "
+			     "\"%s\".",
+			     fault->place.text,
+			     options->fabric->ports[fault->place.ports[0]].place);
+	fault_take_ports(fault, false);
+}
+
+static void apply(const struct fault *fault, uint32_t port, struct port_state *state)
+{
+	int prio = fault->place.prio;
+
+	state->config.port.storm |=
+		1U << (prio == PRIO_ROCE ? fabric_roce_priority(fault->lab->fabric, port) : prio);
+}
+
+/* Its pause frames count only if the neighbour obeyed them. */
+static uint64_t touched(struct fault *fault, uint32_t port, uint64_t seen[2])
+{
+	uint32_t peer = fault->lab->fabric->ports[port].peer;
+	uint64_t pauses = fault_growth(fault, peer, QUEUE_rx_pauses, &seen[0]);
+	bool paused = fault_growth(fault, peer, QUEUE_paused_ns, &seen[1]);
+
+	return paused && fault->lab->ports[peer].config.port.flow_control == ROCE_FC_PFC ? pauses :
+											   0;
+}
+
+static const struct job_option storm_options[] = { FAULT_AT("\"h1\""), FAULT_REPEATS };
+
+const struct fault_kind fault_storm = {
+	FAULT_JOB("storm", fault, storm_options),
+	.prepare = prepare,
+	.apply = apply,
+	.touched = touched,
+};

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How transfers, and with them the flow, come to an end: what the transports report to. */
+#include "agent/agent_meter.h"
+#include "base/alloc.h"
+#include "base/doc.h"
+#include "jobs/flow/flow_agent.h"
+
+struct subflow *subflow_of(struct transfer *transfer, uint32_t index)
+{
+	return (struct subflow *)(transfer->subflows +
+				  index * transfer->flow->transport->subflow_size);
+}
+
+static void close_transfer(struct transfer *transfer)
+{
+	for (uint32_t i = 0; i < transfer->subflow_count; i++)
+		transfer->flow->transport->close(subflow_of(transfer, i));
+	*transfer->link = transfer->next;
+	if (transfer->next)
+		transfer->next->link = transfer->link;
+	transfer->flow->transfer_count--;
+	free(transfer);
+}
+
+void flow_halt(struct flow *flow)
+{
+	struct loop *loop = flow->task.agent->loop;
+
+	timer_cancel(loop, &flow->next_pair);
+	timer_cancel(loop, &flow->arrivals_end);
+	for (size_t i = 0; flow->arrivals && i < flow->spec.sender_count; i++)
+		timer_cancel(loop, &flow->arrivals[i].timer);
+	for (struct transfer *transfer = flow->transfers, *next; transfer; transfer = next) {
+		next = transfer->next;
+		close_transfer(transfer);
+	}
+}
+
+void flow_end(struct task *task)
+{
+	struct flow *flow = container_of(task, struct flow, task);
+	json_int_t unfinished = flow->spec.sender_count ? (json_int_t)flow->transfer_count : 0;
+
+	flow_halt(flow);
+	task_done(task, json_pack("{s:I, s:I}", "unfinished", unfinished, "corrupt",
+				  (json_int_t)flow->corrupt));
+}
+
+/* Posts an event about a transfer, adding its meter and its ends to fields. */
+static void report(const struct transfer *transfer, const char *name, json_t *fields)
+{
+	doc_set_whole(fields, "meter", transfer->pair.meter);
+	doc_set_whole(fields, "from", transfer->pair.from);
+	doc_set_whole(fields, "to", transfer->pair.to);
+	task_event(&transfer->flow->task, name, fields);
+}
+
+void flow_end_if_over(struct flow *flow)
+{
+	if (!flow->transfers && !flow->arriving && flow->pairs_started == flow->spec.pair_count)
+		flow_end(&flow->task);
+}
+
+static void end_transfer(struct transfer *transfer)
+{
+	struct flow *flow = transfer->flow;
+
+	close_transfer(transfer);
+	flow_end_if_over(flow);
+}
+
+void subflow_latency(struct subflow *subflow, uint64_t ns)
+{
+	roce_histogram_add(&agent_meter(subflow_agent(subflow), subflow->options.meter)->latencies,
+			   ROCE_FINE, ns, 1);
+}
+
+void subflow_finished(struct subflow *subflow)
+{
+	struct transfer *transfer = subflow->transfer;
+
+	if (--transfer->subflows_left)
+		return;
+	report(transfer, "transfer",
+	       json_pack("{s:I, s:I}", "bytes", (json_int_t)transfer->pair.size, "start",
+			 (json_int_t)transfer->start_ns));
+	end_transfer(transfer);
+}
+
+void subflow_failed(struct subflow *subflow, const char *status, const char *text)
+{
+
+	report(subflow->transfer, "error", json_pack("{s:s, s:s}", "status", status, "text", text));
+	end_transfer(subflow->transfer);
+}
+
+void subflow_corrupt(struct subflow *subflow, const char *text)
+{
+	if (!subflow->transfer->flow->corrupt++)
+		report(subflow->transfer, "corrupt", json_pack("{s:s}", "text", text));
+}

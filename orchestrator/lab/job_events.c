@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/doc.h"
+#include "lab/job.h"
+#include "observe/publish.h"
+
+void job_mark_ended(struct lab *lab, struct job *job, uint64_t at_ns, bool stopped)
+{
+	struct job_record *record = job->record;
+
+	job->active = false;
+	record->state = JOB_ENDED;
+	record->end_ns = at_ns;
+	record->stopped = stopped;
+	json_decref(job->request);
+	job->request = NULL;
+	strbuf_free(&job->blob);
+	timers_cancel(&lab->timers, &job->start_timer);
+	timers_cancel(&lab->timers, &job->end_timer);
+	if (record->started && record->kind & (JOB_TRAFFIC | JOB_PROGRAM) && !lab->ended)
+		publish_event(lab->options.result, at_ns, "job_end", NULL, "%s %s", record->label,
+			      stopped ? "was stopped" : "ended");
+}
+
+const char *event_bytes(const json_t *event, const struct message *reply, size_t *length)
+{
+	uint64_t offset = doc_whole(event, "offset");
+
+	*length = doc_whole(event, "length");
+	if (!reply->blob || offset > reply->blob_size || *length > reply->blob_size - offset)
+		return NULL;
+	return (const char *)reply->blob + offset;
+}
+
+static void take_lab_event(struct lab *lab, const char *name, const json_t *event)
+{
+	uint64_t node = doc_whole(event, "node");
+	bool up = doc_true(event, "up");
+
+	if (!strcmp(name, "port") && node < lab->fabric->node_count)
+		publish_event(lab->options.result, doc_whole(event, "at"),
+			      up ? "port_active" : "port_error", lab->fabric->nodes[node].name,
+			      "applications on %s saw %s", lab->fabric->nodes[node].name,
+			      up ? "IBV_EVENT_PORT_ACTIVE" : "IBV_EVENT_PORT_ERR");
+	if (strcmp(name, "may_not_repeat") != 0 || !lab->options.result)
+		return;
+	result_add_note(lab->options.result,
+			"This run may not repeat: time had to move under \"%s\", which kept "
+			"computing and could not be proved idle.",
+			doc_text(event, "program"));
+}
+
+static int take_event(struct lab *lab, json_t *event, const struct message *reply,
+		      struct error *error)
+{
+	const char *name = doc_text(event, "event");
+	uint64_t number = doc_whole(event, "job");
+	struct job *job = lab_job(lab, (int)number);
+	int status;
+
+	if (number >= LAB_FOREIGN_JOB && lab->options.live)
+		lab->options.live->event(lab->options.live->context, event, reply->blob);
+	if (!number)
+		take_lab_event(lab, name, event);
+	if (!job || !job->type->event)
+		return 0;
+	status = job->type->event(lab, job, event, reply, error);
+	if (!strcmp(name, "done"))
+		job_mark_ended(lab, job, doc_whole(event, "at"), doc_true(event, "stopped"));
+	return status;
+}
+
+int jobs_take_events(struct lab *lab, const struct message *reply, struct error *error)
+{
+	json_t *event;
+	size_t i;
+
+	json_array_foreach(json_object_get(reply->json, "events"), i, event)
+		if (take_event(lab, event, reply, error))
+			return -1;
+	return 0;
+}

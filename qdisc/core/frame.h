@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the module notes on a frame that it holds, and lines of frames that wait for their time. */
+#ifndef ROCE_CORE_FRAME_H
+#define ROCE_CORE_FRAME_H
+
+#include <linux/ip.h>
+#include <linux/if_ether.h>
+#include <rdma/rxe_nic.h>
+
+#include "core/calendar.h"
+#include "core/state.h"
+#include "uapi/roce_params.h"
+
+/* What a frame's room in a node is charged to. */
+enum roce_charge {
+	ROCE_FREE,
+	ROCE_LOSSY,
+	ROCE_PAUSED_FOR,
+	ROCE_CREDITED
+};
+
+/* While the module holds a frame, its data starts at the Ethernet header. */
+struct roce_frame {
+	u64 at;			 /* when it leaves a line; when selective repeat last sent it */
+	struct roce_queue *from; /* the ingress, in the node that holds it */
+	u32 cells;		 /* bytes of that node's buffer */
+	u16 held_blocks;	 /* credits that it holds at the ingress */
+	u16 blocks;		 /* credits that it was sent on */
+	u8 prio;
+	u8 charge;
+
+	/* In the NIC that made it. */
+	u32 psn;
+	u32 answered_psn;
+	u16 payload;
+	u16 number;
+	u8 attempt;
+	u8 lane;
+	bool asks;
+	bool unroutable;
+};
+
+static inline struct roce_frame *roce_frame(struct sk_buff *skb)
+{
+	BUILD_BUG_ON(sizeof(struct roce_frame) > sizeof(skb->cb));
+	return (struct roce_frame *)skb->cb;
+}
+
+static inline u32 roce_wire_bytes(const struct sk_buff *skb)
+{
+	return max_t(u32, skb->len, ROCE_MIN_FRAME) + ROCE_WIRE_OVERHEAD;
+}
+
+/* A first-in, first-out delay. Its event's handler calls roce_line_pop() until that gives NULL. */
+struct roce_line {
+	struct sk_buff_head frames;
+	struct roce_event event;
+};
+
+static inline void roce_line_init(struct roce_calendar *calendar, struct roce_line *line,
+				  void (*fire)(struct roce_event *event))
+{
+	__skb_queue_head_init(&line->frames);
+	roce_event_init(calendar, &line->event, fire);
+}
+
+static inline void roce_line_push(struct roce_calendar *calendar, struct roce_line *line,
+				  struct sk_buff *skb, u64 at)
+{
+	roce_frame(skb)->at = at;
+	if (skb_queue_empty(&line->frames))
+		roce_event_set(calendar, &line->event, at);
+	__skb_queue_tail(&line->frames, skb);
+}
+
+static inline struct sk_buff *roce_line_pop(struct roce_calendar *calendar, struct roce_line *line)
+{
+	struct sk_buff *skb = skb_peek(&line->frames);
+
+	if (skb && roce_frame(skb)->at > calendar->now) {
+		roce_event_set(calendar, &line->event, roce_frame(skb)->at);
+		return NULL;
+	}
+	return __skb_dequeue(&line->frames);
+}
+
+/* Takes the first frame out early, to empty the line. */
+static inline struct sk_buff *roce_line_drain(struct roce_calendar *calendar,
+					      struct roce_line *line)
+{
+	roce_event_cancel(calendar, &line->event);
+	return __skb_dequeue(&line->frames);
+}
+
+static inline struct iphdr *roce_ip(const struct sk_buff *skb)
+{
+	return (struct iphdr *)(skb->data + ETH_HLEN);
+}
+
+static inline bool roce_is_ipv4(const struct sk_buff *skb)
+{
+	return skb_headlen(skb) >= ETH_HLEN + sizeof(struct iphdr) &&
+	       ((struct ethhdr *)skb->data)->h_proto == htons(ETH_P_IP);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The generic netlink family of uapi/roce_netlink.h. */
+#ifndef ROCE_CORE_NETLINK_COMMANDS_H
+#define ROCE_CORE_NETLINK_COMMANDS_H
+
+#include <net/genetlink.h>
+
+extern struct genl_family roce_family;
+
+#endif

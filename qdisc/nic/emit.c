@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "nic/emit.h"
+
+#include "core/queue.h"
+#include "switch/fib.h"
+
+void roce_nic_frame(struct sk_buff *skb)
+{
+	struct ethhdr *header = skb_push(skb, ETH_HLEN);
+
+	header->h_proto = skb->protocol = htons(ETH_P_IP);
+	skb_reset_mac_header(skb);
+	skb_set_network_header(skb, ETH_HLEN);
+}
+
+struct roce_port *roce_nic_port(struct roce_node *node, struct sk_buff *skb)
+{
+	struct roce_port *port;
+
+	if (!node->live_ports)
+		return NULL;
+	port = roce_route_choose(node, skb);
+	roce_frame(skb)->unroutable = !port;
+	if (port)
+		return port;
+	list_for_each_entry(port, &node->ports, in_node)
+		if (port->dev)
+			return port;
+	return NULL;
+}
+
+void roce_nic_queue(struct roce_port *port, struct sk_buff *skb)
+{
+	roce_frame(skb)->cells = roce_wire_bytes(skb);
+	roce_queue_add(roce_classify(port, skb), skb);
+}
+
+void roce_nic_send(struct roce_node *node, struct sk_buff *skb)
+{
+	struct roce_port *port;
+
+	*roce_frame(skb) = (struct roce_frame){};
+	port = roce_nic_port(node, skb);
+	if (!port) {
+		kfree_skb(skb);
+		return;
+	}
+	roce_address(port, skb);
+	roce_nic_queue(port, skb);
+}
+
+struct roce_packet roce_nic_reply(const struct roce_qp *qp, const struct roce_packet *packet,
+				  u8 opcode)
+{
+	return (struct roce_packet){
+		.from = packet->to,
+		.to = packet->from,
+		.udp_port = packet->udp_port,
+		.qpn = qp->rxe->peer_qpn,
+		.tos = qp->node->params.cnp_dscp << 2 | ROCE_ECT0,
+		.opcode = opcode,
+	};
+}
+
+struct sk_buff *roce_nic_notice(struct roce_node *node, const struct roce_packet *notice)
+{
+	struct sk_buff *skb = alloc_skb(NET_SKB_PAD + ETH_HLEN + ROCE_NOTICE_BYTES, GFP_ATOMIC);
+
+	if (!skb) {
+		node->lab->no_memory++;
+		return NULL;
+	}
+	skb_reserve(skb, NET_SKB_PAD + ETH_HLEN);
+	roce_notice_build(skb_put(skb, ROCE_NOTICE_BYTES), notice);
+	roce_packet_seal(skb->data, ROCE_NOTICE_BYTES, rxe_fast_crc32);
+	roce_nic_frame(skb);
+	return skb;
+}
+
+void roce_nic_cnps_leave(struct roce_event *event)
+{
+	struct roce_node *node = container_of(event, struct roce_node, cnps.event);
+	struct sk_buff *skb;
+
+	while ((skb = roce_line_pop(&node->lab->calendar, &node->cnps))) {
+		roce_nic_count(node)->np_cnp_sent++;
+		roce_nic_send(node, skb);
+	}
+}
+
+void roce_nic_cnp_due(struct roce_event *event)
+{
+	struct roce_qp *qp = container_of(event, struct roce_qp, cnp_timer);
+	struct roce_node *node = qp->node;
+	struct sk_buff *skb = roce_nic_notice(node, &qp->cnp);
+	u64 now = roce_now(node->lab);
+
+	qp->cnp_allowed_at = now + node->params.cnp_gap_ns;
+	if (skb)
+		roce_line_push(&node->lab->calendar, &node->cnps, skb,
+			       now + node->params.cnp_delay_ns);
+}

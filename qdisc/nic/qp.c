@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "nic/qp.h"
+
+#include <net/ip.h>
+
+#include "core/queue.h"
+#include "logic/pattern.h"
+#include "nic/emit.h"
+#include "nic/pacing.h"
+
+/* rxe fills a lane to this many packets, and is woken to do so again when one is left. */
+#define LANE_PACKETS 4
+
+/* Eight requests for an ACK to a timeout, so that even a slow QP soon learns of a loss. */
+#define ASKS_PER_TIMEOUT 8
+
+static void pace_allows(struct roce_event *event)
+{
+	roce_qp_schedule(container_of(event, struct roce_qp, pace));
+}
+
+static u64 timeout_of(const struct roce_qp *qp)
+{
+	return qp->meter ? qp->node->params.ack_timeout_ns : qp->rxe->timeout_ns;
+}
+
+static void restart_ack_timer(struct roce_qp *qp)
+{
+	if (!timeout_of(qp))
+		return;
+	qp->ack_deadline = roce_qp_calendar(qp)->now + timeout_of(qp);
+	roce_event_by(roce_qp_calendar(qp), &qp->ack_timer, qp->ack_deadline);
+}
+
+static void ack_timer_fires(struct roce_event *event)
+{
+	struct roce_qp *qp = container_of(event, struct roce_qp, ack_timer);
+
+	if (qp->ack_deadline > roce_qp_calendar(qp)->now) {
+		roce_event_set(roce_qp_calendar(qp), event, qp->ack_deadline);
+		return;
+	}
+	qp->ack_deadline = ROCE_NEVER;
+	rxe_nic_timeout(qp->rxe);
+}
+
+static void rnr_timer_fires(struct roce_event *event)
+{
+	rxe_nic_rnr_over(container_of(event, struct roce_qp, rnr_timer)->rxe);
+}
+
+void roce_qp_progress(struct roce_qp *qp, u32 psn)
+{
+	if (roce_pacing_progress(qp, psn))
+		roce_qp_schedule(qp);
+	if (qp->ack_deadline == ROCE_NEVER)
+		return;
+	qp->ack_deadline = ROCE_NEVER;
+	if (roce_psn_before(psn, qp->awaited_psn))
+		restart_ack_timer(qp);
+}
+
+static void time_request(struct roce_qp *qp, const struct roce_frame *frame)
+{
+	u64 now = roce_qp_calendar(qp)->now;
+
+	if (frame->asks) {
+		qp->awaited_psn = frame->answered_psn;
+		qp->last_ask_at = now;
+		if (qp->ack_deadline == ROCE_NEVER)
+			restart_ack_timer(qp);
+	}
+	WRITE_ONCE(qp->rxe->ask,
+		   timeout_of(qp) && now - qp->last_ask_at > timeout_of(qp) / ASKS_PER_TIMEOUT);
+}
+
+static void note_psn(struct roce_qp *qp, const struct roce_frame *frame)
+{
+	if (qp->has_sent[frame->lane] && roce_psn_before(frame->psn, qp->fresh_psn[frame->lane])) {
+		roce_qp_count_resend(qp);
+		return;
+	}
+	qp->has_sent[frame->lane] = true;
+	qp->fresh_psn[frame->lane] = frame->psn + 1;
+}
+
+static void unload(struct roce_qp *qp, struct sk_buff *skb)
+{
+	enum rxe_nic_lane lane = roce_frame(skb)->lane;
+
+	__skb_unlink(skb, &qp->frames);
+	if (--qp->waiting[lane] <= 1 && qp->rxe->full[lane]) {
+		WRITE_ONCE(qp->rxe->full[lane], false);
+		rxe_nic_wake(qp->rxe, lane);
+	}
+}
+
+struct sk_buff *roce_qp_take(struct roce_qp *qp)
+{
+	struct roce_port *port = qp->queue->port;
+	struct sk_buff *skb = roce_qp_peek(qp);
+	struct roce_frame *frame = roce_frame(skb);
+
+	list_del_init(&qp->in_queue);
+	qp->queue = NULL;
+	if (!frame->attempt) {
+		unload(qp, skb);
+		if (frame->lane != RXE_NIC_ACK && qp->rxe->reliable)
+			note_psn(qp, frame);
+		if (frame->lane == RXE_NIC_REQUEST && qp->rxe->reliable)
+			time_request(qp, frame);
+	}
+	if (frame->lane != RXE_NIC_ACK)
+		roce_pacing_sent(qp, skb);
+	if (qp->selective.mode == ROCE_REPEATS_SELECTIVELY)
+		skb = roce_selective_send(qp, skb);
+	if (skb)
+		roce_address(port, skb);
+	roce_qp_schedule(qp);
+	return skb;
+}
+
+/* A QP keeps the recovery that its NIC had when it first sent. */
+static void first_packet(struct roce_qp *qp)
+{
+	bool selective = qp->rxe->reliable && qp->node->params.recovery == ROCE_SELECTIVE;
+
+	qp->selective.mode = selective ? ROCE_REPEATS_SELECTIVELY : ROCE_GOES_BACK;
+	roce_qp_set_window(qp);
+}
+
+static void finish_headers(struct roce_qp *qp, struct sk_buff *skb)
+{
+	struct iphdr *ip = ip_hdr(skb);
+
+	if (!ip->tos)
+		ip->tos = qp->node->params.roce_dscp << 2;
+	ip->tos = (ip->tos & ~ROCE_ECN_MASK) | ROCE_ECT0;
+	if (qp->ttl || !ip->ttl)
+		ip->ttl = qp->ttl ? qp->ttl : IPDEFTTL;
+	ip_send_check(ip);
+	roce_nic_frame(skb);
+}
+
+void roce_qp_send(struct roce_qp *qp, struct sk_buff *skb, const struct rxe_nic_packet *packet)
+{
+	if (qp->selective.mode == ROCE_UNDECIDED)
+		first_packet(qp);
+	finish_headers(qp, skb);
+	if (packet->lane == RXE_NIC_ACK && qp->cc.echo_due) {
+		roce_packet_echo((u8 *)roce_ip(skb));
+		qp->cc.echo_due = false;
+	}
+
+	/* An ACK goes ahead of the QP's requests, but never of its responses. */
+	if (packet->lane == RXE_NIC_ACK && qp->selective.mode == ROCE_GOES_BACK &&
+	    !qp->waiting[RXE_NIC_RESPONSE] && !qp->waiting[RXE_NIC_ACK]) {
+		roce_nic_send(qp->node, skb);
+		return;
+	}
+
+	*roce_frame(skb) = (struct roce_frame){
+		.psn = packet->psn,
+		.answered_psn = packet->answered_psn,
+		.payload = packet->payload,
+		.lane = packet->lane,
+		.asks = packet->asks,
+	};
+	if (packet->lane != RXE_NIC_ACK) {
+		roce_qp_meter(qp, &qp->sent_meter, roce_ip(skb)->saddr, roce_ip(skb)->daddr);
+		if (qp->waiting[packet->lane] + 1 >= LANE_PACKETS)
+			WRITE_ONCE(qp->rxe->full[packet->lane], true);
+	}
+	qp->waiting[packet->lane]++;
+	if (skb_queue_empty(&qp->frames))
+		qp->rate_due = max(qp->rate_due, roce_qp_calendar(qp)->now);
+	__skb_queue_tail(&qp->frames, skb);
+	if (!qp->queue && qp->pace.where == ROCE_IDLE)
+		roce_qp_schedule(qp);
+}
+
+void roce_qp_rewind(struct roce_qp *qp, enum rxe_nic_lane lane)
+{
+	struct sk_buff *skb, *next;
+
+	if (lane == RXE_NIC_REQUEST) {
+		qp->ack_deadline = ROCE_NEVER;
+		roce_pacing_rewind(qp);
+	}
+	skb_queue_walk_safe(&qp->frames, skb, next) {
+		if (roce_frame(skb)->lane == lane) {
+			unload(qp, skb);
+			consume_skb(skb);
+		}
+	}
+	roce_qp_schedule(qp);
+}
+
+void roce_qp_halt(struct roce_qp *qp, bool reset)
+{
+	struct roce_calendar *calendar = roce_qp_calendar(qp);
+	struct sk_buff *skb;
+
+	qp->node->last_qp = NULL;
+	roce_qp_withdraw(qp);
+	roce_selective_halt(qp, reset);
+	roce_pacing_rewind(qp);
+	qp->ack_deadline = ROCE_NEVER;
+	roce_event_cancel(calendar, &qp->ack_timer);
+	roce_event_cancel(calendar, &qp->rnr_timer);
+	roce_event_cancel(calendar, &qp->cnp_timer);
+
+	/* Its user has been told that ACKs and unreliable packets were sent, so those still go. */
+	while ((skb = __skb_dequeue(&qp->frames))) {
+		if (!qp->rxe->reliable || roce_frame(skb)->lane == RXE_NIC_ACK)
+			roce_nic_send(qp->node, skb);
+		else
+			consume_skb(skb);
+	}
+	memset(qp->waiting, 0, sizeof(qp->waiting));
+	memset(qp->rxe->full, 0, sizeof(qp->rxe->full));
+	if (reset) {
+		memset(qp->has_sent, 0, sizeof(qp->has_sent));
+		qp->cc = (struct roce_qp_cc){};
+	}
+}
+
+void roce_qp_bind(struct roce_qp *qp, const struct roce_binding *binding)
+{
+	qp->meter =
+		roce_meter_get(qp->node->lab, (struct roce_meter_key){ .meter = binding->meter });
+	qp->rate_bps = binding->rate_bps;
+	qp->ttl = binding->ttl;
+	qp->verify = binding->flags & ROCE_BIND_VERIFY;
+	qp->pattern_at = binding->pattern_at % ROCE_PATTERN_PERIOD;
+	qp->rxe->udp_port = binding->via == ROCE_NONE ? 0 : ROCE_VIA_PORT | binding->via;
+	if (binding->flags & ROCE_BIND_FRESH)
+		qp->cc = (struct roce_qp_cc){};
+	roce_qp_schedule(qp);
+}
+
+void roce_qp_init(struct roce_qp *qp)
+{
+	struct roce_calendar *calendar = roce_qp_calendar(qp);
+
+	INIT_LIST_HEAD(&qp->in_queue);
+	INIT_LIST_HEAD(&qp->in_flight);
+	__skb_queue_head_init(&qp->frames);
+	qp->ack_deadline = ROCE_NEVER;
+	roce_event_init(calendar, &qp->pace, pace_allows);
+	roce_event_init(calendar, &qp->ack_timer, ack_timer_fires);
+	roce_event_init(calendar, &qp->rnr_timer, rnr_timer_fires);
+	roce_event_init(calendar, &qp->cnp_timer, roce_nic_cnp_due);
+	roce_selective_init(qp);
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A NIC's side of one of rxe's queue pairs.
+ *
+ * rxe makes a packet only when the QP has room for one, as a transport in hardware does, so the NIC
+ * never drops. A QP with a packet to send is in exactly one of two places: waiting for its pace
+ * (pacing.c), or taking turns with other QPs in the egress queue that its route and DSCP pick.
+ *
+ * The NIC runs the ACK timer, from the moment that a packet leaves the port, so time spent paused
+ * does not count. After a loss rxe goes back N, unless selective.c hides the loss from it.
+ */
+#ifndef ROCE_NIC_QP_H
+#define ROCE_NIC_QP_H
+
+#include "core/state.h"
+#include "logic/cc/cc.h"
+#include "nic/selective.h"
+#include "stats/meter.h"
+#include "stats/tally.h"
+
+/* Congestion control; pacing.c. */
+struct roce_qp_cc {
+	const struct roce_cc_ops *owner; /* of the state */
+	u64 window_bytes;		 /* as the algorithm last said */
+	bool echo_heard;		 /* since it was last told of an ACK */
+	bool echo_due;			 /* as a receiver */
+	u64 state[ROCE_CC_STATE_BYTES / sizeof(u64)];
+};
+
+struct roce_qp {
+	struct roce_node *node;
+	struct rxe_nic_qp *rxe;
+	struct roce_queue *queue; /* while it is in one */
+	struct list_head in_queue;
+	struct sk_buff_head frames;
+	u32 waiting[RXE_NIC_LANES];
+
+	struct roce_qp_cc cc;
+	struct list_head in_flight; /* its requests, under go-back-n, if the algorithm hears ACKs */
+	u64 line_bps;
+	u64 last_sent_at;
+	u32 last_bytes;
+	struct roce_event pace;
+
+	/* From its binding. */
+	struct roce_meter *meter;
+	u64 rate_bps;
+	u64 rate_due;
+	u64 rate_remainder;
+	u32 pattern_at;
+	bool verify;
+	u8 ttl;
+
+	/* The meters of a QP with no binding, as last used. */
+	struct roce_meter *sent_meter;
+	struct roce_meter *accepted_meter;
+
+	/* The PSN after the highest that has left, for requests and for responses. */
+	u32 fresh_psn[RXE_NIC_ACK];
+	bool has_sent[RXE_NIC_ACK];
+
+	u32 awaited_psn;
+	u64 ack_deadline; /* ROCE_NEVER unless a request that has left awaits its answer */
+	u64 last_ask_at;
+	struct roce_event ack_timer;
+	struct roce_event rnr_timer;
+
+	struct roce_packet cnp; /* the next one */
+	u64 cnp_allowed_at;
+	struct roce_event cnp_timer;
+
+	struct roce_selective selective;
+};
+
+extern const struct rxe_nic_ops roce_rxe_ops;
+
+/* The packet that it would send next, or NULL. */
+static inline struct roce_calendar *roce_qp_calendar(const struct roce_qp *qp)
+{
+	return &qp->node->lab->calendar;
+}
+
+static inline bool roce_psn_before(u32 a, u32 b)
+{
+	return (s32)((a - b) << 8) < 0;
+}
+
+/* The tighter of roce.window and the congestion window, in bytes; 0 for no limit. */
+static inline u64 roce_qp_window(const struct roce_qp *qp)
+{
+	return min_not_zero(qp->node->params.window_bytes, qp->cc.window_bytes);
+}
+
+/* The packet that it would send next, or NULL. */
+static inline struct sk_buff *roce_qp_peek(struct roce_qp *qp)
+{
+	struct roce_selective *state = &qp->selective;
+
+	if (state->mode != ROCE_REPEATS_SELECTIVELY)
+		return skb_peek(&qp->frames);
+	if (!skb_queue_empty(&state->lost))
+		return skb_peek(&state->lost);
+	return roce_selective_has_room(state, roce_qp_window(qp)) ? skb_peek(&qp->frames) : NULL;
+}
+
+/* Gives that packet to the port. NULL means that it was lost for want of memory. */
+struct sk_buff *roce_qp_take(struct roce_qp *qp);
+
+void roce_qp_init(struct roce_qp *qp);
+
+void roce_qp_bind(struct roce_qp *qp, const struct roce_binding *binding);
+
+/* These serve the operations of <rdma/rxe_nic.h>. */
+void roce_qp_send(struct roce_qp *qp, struct sk_buff *skb, const struct rxe_nic_packet *packet);
+void roce_qp_rewind(struct roce_qp *qp, enum rxe_nic_lane lane);
+void roce_qp_progress(struct roce_qp *qp, u32 psn);
+void roce_qp_halt(struct roce_qp *qp, bool reset);
+
+/* Its binding's meter, or the one for a packet's addresses. It may be NULL. */
+static inline struct roce_meter *roce_qp_meter(struct roce_qp *qp, struct roce_meter **last,
+					       __be32 from, __be32 to)
+{
+	enum {
+		MANAGEMENT_QPN = 1
+	};
+
+	if (qp->meter || qp->rxe->qpn == MANAGEMENT_QPN)
+		return qp->meter;
+	if (!*last || (*last)->key.from != from || (*last)->key.to != to)
+		*last = roce_meter_get(qp->node->lab,
+				       (struct roce_meter_key){ .from = from, .to = to });
+	return *last;
+}
+
+static inline void roce_qp_count_resend(struct roce_qp *qp)
+{
+	roce_nic_count(qp->node)->retransmitted_packets++;
+	roce_meter_count(qp->node->lab, qp->meter ?: qp->sent_meter, METER_retransmits, 1);
+}
+
+/* Gives a packet to rxe. Returns false if its ICRC was wrong. */
+static inline bool roce_nic_deliver(struct roce_qp *qp, struct sk_buff *skb)
+{
+	__skb_pull(skb, ETH_HLEN);
+	return rxe_nic_receive(qp->rxe, skb) != -EBADMSG;
+}
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A NIC takes a packet in at once and so holds no buffer, unless a fault has made it slow. Data
+ * goes to rxe, by way of selective repeat if it is numbered. CNPs and SACKs end here.
+ */
+#include "nic/receive.h"
+
+#include "nic/emit.h"
+#include "nic/pacing.h"
+#include "switch/admission.h"
+
+/* The first mark is answered at once, and those within the gap by one CNP at its end. */
+static void note_mark(struct roce_qp *qp, const struct roce_packet *packet)
+{
+	struct roce_meter *meter = roce_qp_meter(qp, &qp->accepted_meter, packet->from, packet->to);
+	struct roce_node *node = qp->node;
+
+	roce_meter_count(node->lab, meter, METER_marked, 1);
+	qp->cc.echo_due = roce_node_cc(node)->echoes;
+	if (!roce_node_cc(node)->cnp || !qp->rxe->peer_qpn || qp->cnp_timer.where != ROCE_IDLE)
+		return;
+	qp->cnp = roce_nic_reply(qp, packet, ROCE_OPCODE_CNP);
+	if (qp->cnp_allowed_at > roce_now(node->lab))
+		roce_event_set(&node->lab->calendar, &qp->cnp_timer, qp->cnp_allowed_at);
+	else
+		roce_nic_cnp_due(&qp->cnp_timer);
+}
+
+static void take_cnp(struct roce_node *node, struct roce_qp *qp, const struct roce_packet *packet)
+{
+	if (qp)
+		roce_meter_count(node->lab,
+				 roce_qp_meter(qp, &qp->sent_meter, packet->to, packet->from),
+				 METER_cnps, 1);
+	if (!qp || !qp->line_bps || !roce_node_cc(node)->cnp) {
+		roce_nic_count(node)->rp_cnp_ignored++;
+		return;
+	}
+	roce_nic_count(node)->rp_cnp_handled++;
+	roce_pacing_cnp(qp);
+}
+
+static bool is_notice(const struct roce_packet *packet)
+{
+	return packet->opcode == ROCE_OPCODE_CNP || packet->opcode == ROCE_OPCODE_SACK;
+}
+
+static struct roce_qp *find_qp(struct roce_node *node, u32 qpn)
+{
+	if (!node->last_qp || node->last_qpn != qpn) {
+		node->last_qp = xa_load(&node->qps, qpn);
+		node->last_qpn = qpn;
+	}
+	return node->last_qp;
+}
+
+/* Consumes the frame, and gives false if its ICRC was wrong. */
+static bool dispatch(struct roce_node *node, struct sk_buff *skb, const struct roce_packet *packet)
+{
+	struct roce_qp *qp = find_qp(node, packet->qpn);
+
+	if ((packet->tos & ROCE_ECN_MASK) == ROCE_CE) {
+		roce_nic_count(node)->np_ecn_marked_roce_packets++;
+		if (qp && !is_notice(packet))
+			note_mark(qp, packet);
+	}
+	if (qp && packet->ecn_echo)
+		qp->cc.echo_heard = true;
+	if (qp && !is_notice(packet) && !packet->attempt)
+		return roce_nic_deliver(qp, skb);
+
+	if (!roce_icrc_good(skb->data + ETH_HLEN, skb->len - ETH_HLEN, rxe_fast_crc32)) {
+		kfree_skb(skb);
+		return false;
+	}
+	if (qp && !is_notice(packet)) {
+		roce_selective_receive(qp, skb, packet);
+		return true;
+	}
+	if (packet->opcode == ROCE_OPCODE_CNP)
+		take_cnp(node, qp, packet);
+	else if (qp)
+		roce_selective_sack(qp, packet);
+	consume_skb(skb);
+	return true;
+}
+
+static void take_in(struct sk_buff *skb, const struct roce_packet *packet)
+{
+	struct roce_queue *in = roce_frame(skb)->from;
+	struct roce_node *node = in->port->node;
+
+	roce_ingress_leave(skb);
+	if (dispatch(node, skb, packet)) {
+		node->lab->delivered++;
+	} else {
+		roce_nic_count(node)->rx_icrc_encapsulated++;
+		roce_count_drop(in, QUEUE_drop_fault);
+	}
+}
+
+static bool parse(const struct sk_buff *skb, struct roce_packet *packet)
+{
+	return !skb_is_nonlinear(skb) &&
+	       roce_packet_parse(skb->data + ETH_HLEN, skb->len - ETH_HLEN, packet);
+}
+
+/* A slow NIC spends each frame's time at the slow rate after it takes the frame in. */
+static void slow_nic_ready(struct roce_event *event)
+{
+	struct roce_node *node = container_of(event, struct roce_node, pipeline.event);
+	u64 now = roce_now(node->lab), slow_bps = node->params.slow_bps;
+	struct roce_packet packet;
+	struct sk_buff *skb;
+
+	while (node->pipeline_free_at <= now && (skb = __skb_dequeue(&node->pipeline.frames))) {
+		if (slow_bps)
+			node->pipeline_free_at =
+				now +
+				(roce_wire_bytes(skb) * ROCE_BIT_NS + slow_bps / 2) / slow_bps;
+		if (WARN_ON_ONCE(!parse(skb, &packet)))
+			roce_drop(roce_frame(skb)->from, skb, QUEUE_drop_fault);
+		else
+			take_in(skb, &packet);
+	}
+	if (!skb_queue_empty(&node->pipeline.frames))
+		roce_event_set(&node->lab->calendar, event, node->pipeline_free_at);
+}
+
+static void take_slowly(struct roce_queue *in, struct sk_buff *skb)
+{
+	struct roce_node *node = in->port->node;
+	struct roce_frame *frame = roce_frame(skb);
+
+	if (!roce_ingress_enter(in, skb))
+		return;
+	if (frame->charge == ROCE_FREE) {
+		if (!roce_lossy_admit(&node->pool, ROCE_ONE, 0, frame->cells)) {
+			roce_drop(in, skb, QUEUE_drop_lossy);
+			return;
+		}
+		frame->charge = ROCE_LOSSY;
+	}
+	if (node->pipeline_free_at > roce_now(node->lab))
+		roce_nic_count(node)->slow_packets++;
+	__skb_queue_tail(&node->pipeline.frames, skb);
+	roce_event_by(&node->lab->calendar, &node->pipeline.event, node->pipeline_free_at);
+}
+
+bool roce_nic_receive(struct roce_queue *in, struct sk_buff *skb)
+{
+	struct roce_node *node = in->port->node;
+	struct roce_packet packet;
+
+	if (!parse(skb, &packet))
+		return false;
+	if ((node->params.slow_bps || !skb_queue_empty(&node->pipeline.frames)) &&
+	    !is_notice(&packet))
+		take_slowly(in, skb);
+	else
+		take_in(skb, &packet);
+	return true;
+}
+
+void roce_nic_reconsider(struct roce_node *node)
+{
+	if (!node->params.slow_bps && !skb_queue_empty(&node->pipeline.frames)) {
+		node->pipeline_free_at = 0;
+		roce_event_set(&node->lab->calendar, &node->pipeline.event, 0);
+	}
+	roce_qps_reconsider(node);
+}
+
+void roce_nic_init(struct roce_node *node)
+{
+	roce_line_init(&node->lab->calendar, &node->pipeline, slow_nic_ready);
+	roce_line_init(&node->lab->calendar, &node->cnps, roce_nic_cnps_leave);
+}

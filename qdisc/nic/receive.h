@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a NIC does with the packets that reach it, for all of its QPs. */
+#ifndef ROCE_NIC_RECEIVE_H
+#define ROCE_NIC_RECEIVE_H
+
+#include "core/state.h"
+
+void roce_nic_init(struct roce_node *node);
+
+/* Takes an IPv4 frame that is addressed to the host, or gives false if it is not RoCE. */
+bool roce_nic_receive(struct roce_queue *in, struct sk_buff *skb);
+
+/* Call after the NIC's options change. */
+void roce_nic_reconsider(struct roce_node *node);
+
+#endif

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A frame is admitted as its last bit arrives, waits out the switch's latency, and is then routed.
+ * It keeps the priority that its ingress gave it. A lossless frame always joins its egress queue;
+ * a lossy one must pass WRED and the queue's share of the free pool.
+ */
+#include "switch/switch.h"
+
+#include <net/inet_ecn.h>
+#include <net/ip.h>
+
+#include "core/queue.h"
+#include "core/warm.h"
+#include "logic/marking.h"
+#include "switch/admission.h"
+#include "switch/fib.h"
+
+static bool markable(const struct roce_queue *queue, const struct sk_buff *skb)
+{
+	return queue->params.ecn != ROCE_ECN_OFF && roce_is_ipv4(skb) &&
+	       !INET_ECN_is_not_ect(roce_ip(skb)->tos);
+}
+
+void roce_switch_mark(struct roce_queue *queue, struct sk_buff *skb)
+{
+	if (!queue->depth.value || !markable(queue, skb) || INET_ECN_is_ce(roce_ip(skb)->tos))
+		return;
+	if (!roce_ramp_hits(roce_ecn_ramp(&queue->params, &queue->port->node->pool),
+			    queue->depth.value, &queue->random))
+		return;
+	IP_ECN_set_ce(roce_ip(skb));
+	roce_count(queue, marks, 1);
+	roce_journal_first(queue, ROCE_EV_FIRST_MARK, 0);
+}
+
+static bool admit_lossy(struct roce_queue *queue, struct sk_buff *skb)
+{
+	const struct roce_prio_params *limits = &queue->params;
+	struct roce_ramp wred = { limits->wred_kmin, limits->wred_kmax, limits->wred_pmax };
+
+	if (wred.kmax && !markable(queue, skb) &&
+	    roce_ramp_hits(wred, queue->depth.value, &queue->random)) {
+		roce_count(queue, wred_drops, 1);
+		return false;
+	}
+	if (!roce_lossy_admit(&queue->port->node->pool, limits->alpha, queue->depth.value,
+			      roce_frame(skb)->cells))
+		return false;
+	roce_frame(skb)->charge = ROCE_LOSSY;
+	roce_frame(skb)->from = queue;
+	return true;
+}
+
+static void note_suspect(struct roce_queue *in, const struct roce_queue *out)
+{
+	if (out->depth.value <= in->blame.suspect_depth)
+		return;
+	in->blame.suspect_depth = out->depth.value;
+	in->blame.suspect = out->port->id;
+}
+
+void roce_switch_send(struct roce_port *port, struct sk_buff *skb)
+{
+	struct roce_frame *frame = roce_frame(skb);
+	struct roce_queue *queue =
+		frame->from ? &port->queues[frame->from->prio] : roce_classify(port, skb);
+
+	if (!port->hop.alive) {
+		roce_drop(queue, skb, QUEUE_drop_fault);
+	} else if (unlikely(queue->history.stormed) && port->params.watchdog == ROCE_WD_DROP) {
+		roce_drop(queue, skb, QUEUE_drop_watchdog);
+	} else if (frame->charge == ROCE_FREE && !admit_lossy(queue, skb)) {
+		roce_drop(queue, skb, QUEUE_drop_lossy);
+	} else {
+		if (frame->charge != ROCE_LOSSY)
+			note_suspect(frame->from, queue);
+		if (port->params.ecn_at == ROCE_AT_ENQUEUE)
+			roce_switch_mark(queue, skb);
+		roce_queue_add(queue, skb);
+	}
+}
+
+static void forward(struct roce_node *node, struct sk_buff *skb)
+{
+	struct roce_port *port = roce_route_choose(node, skb);
+
+	if (!port) {
+		roce_drop(roce_frame(skb)->from, skb, QUEUE_drop_no_route);
+		return;
+	}
+	roce_warm_port(port);
+	roce_warm_queue(&port->queues[roce_frame(skb)->from->prio]);
+	ip_decrease_ttl(roce_ip(skb));
+	roce_address(port, skb);
+	roce_switch_send(port, skb);
+}
+
+static void pipeline_ends(struct roce_event *event)
+{
+	struct roce_node *node = container_of(event, struct roce_node, pipeline.event);
+	struct sk_buff *skb;
+
+	while ((skb = roce_line_pop(&node->lab->calendar, &node->pipeline)))
+		forward(node, skb);
+}
+
+void roce_switch_receive(struct roce_queue *in, struct sk_buff *skb)
+{
+	struct roce_node *node = in->port->node;
+
+	if (roce_ip(skb)->ttl <= 1) {
+		roce_drop(in, skb, QUEUE_drop_ttl);
+		return;
+	}
+	if (!roce_ingress_enter(in, skb))
+		return;
+	if (!node->params.latency_ns && skb_queue_empty(&node->pipeline.frames))
+		forward(node, skb);
+	else
+		roce_line_push(&node->lab->calendar, &node->pipeline, skb,
+			       roce_now(node->lab) + node->params.latency_ns);
+}
+
+void roce_switch_init(struct roce_node *node)
+{
+	roce_line_init(&node->lab->calendar, &node->pipeline, pipeline_ends);
+}
