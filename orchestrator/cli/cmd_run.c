@@ -17,6 +17,7 @@
 #include "report/suite_text.h"
 #include "suite/find.h"
 #include "suite/pool.h"
+#include "suite/worker.h" /* interrupted */
 
 enum style {
 	STYLE_TEXT,

@@ -46,7 +46,7 @@ static int caught(lua_State *L)
 	limits_charge(L, 0);
 	if (lua_type(L, 1) != LUA_TSTRING || strcmp(lua_tostring(L, 1), "not enough memory") != 0)
 		return 0;
-	limits_memory_error(&err);
+	engine_memory_error(&err);
 	return engine_halt(L, HALT_SCRIPT, &err);
 }
 

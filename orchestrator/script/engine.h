@@ -98,6 +98,9 @@ int engine_raise(lua_State *L, struct error *err);
 /* Throws something that cannot be caught. The first halt stands. */
 int engine_halt(lua_State *L, enum engine_halt halt, struct error *err);
 
+/* The error for a state that asked for too much memory. */
+void engine_memory_error(struct error *err);
+
 /* Turns what a dead thread left on its stack into an error. */
 void engine_explain(lua_State *thread, int status, struct error *err);
 

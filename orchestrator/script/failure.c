@@ -150,6 +150,14 @@ static void explain_thrown(lua_State *thread, struct error *err)
 	}
 }
 
+void engine_memory_error(struct error *err)
+{
+	error_input(
+		err,
+		"the script needs more than its limit of %s of memory. Look for a table or a string that grows without end.",
+		size_text(LIMIT_SCRIPT_BYTES).text);
+}
+
 void engine_explain(lua_State *thread, int status, struct error *err)
 {
 	struct engine *engine = engine_of(thread);
@@ -157,10 +165,7 @@ void engine_explain(lua_State *thread, int status, struct error *err)
 	if (engine->halt)
 		*err = engine->halt_error;
 	else if (status == LUA_ERRMEM)
-		error_input(
-			err,
-			"the script needs more than its limit of %s of memory. Look for a table or a string that grows without end.",
-			size_text(LIMIT_SCRIPT_BYTES).text);
+		engine_memory_error(err);
 	else if (status == LUA_YIELD)
 		error_input(
 			err,
