@@ -3,7 +3,7 @@
 # usage: ci/check-layout.sh FILE...
 # Each file states its licence, and a folder of orchestrator/ includes only from those before it.
 [ $# -gt 0 ] || exit 0
-exec awk -v order="base model result wire net traffic agent guest fault observe lab script report suite live cli" '
+exec awk -v order="base fabric result observe agent lab jobs script report suite live cli" '
 	function complain(text) { print FILENAME ":" FNR ": " text; bad = 1 }
 	BEGIN { for (i = split(order, folders); i; i--) rank[folders[i]] = i }
 	FNR == 1 { licensed = 0; split(FILENAME, path, "/") }

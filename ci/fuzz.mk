@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 600
 FUZZ := $(BUILD)/fuzz
 FUZZ_CFLAGS = $(ALL_CFLAGS) -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_MODEL := $(patsubst %.c,$(FUZZ)/%.o,tests/fuzz/model.c tests/fuzz/mutate.c \
-	$(filter orchestrator/base/% orchestrator/model/%,$(SOURCES)))
+	$(filter orchestrator/base/% orchestrator/fabric/%,$(SOURCES)))
 
 fuzz_options_words := -max_len=512 -dict=$(FUZZ)/names.dict tests/fuzz/seeds
 fuzz_options_files := -max_len=4096 -dict=$(FUZZ)/names.dict tests/fixtures/import
@@ -30,13 +30,13 @@ $(FUZZ)/%.o: %.c
 	@clang $(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link $(FUZZ_COVERAGE) -MMD -MP -c $< -o $@
 
 $(FUZZ)/words $(FUZZ)/files: $(FUZZ)/%: $(FUZZ)/tests/fuzz/%_fuzz.o $(FUZZ_MODEL)
-	@clang $(FUZZ_CFLAGS) -fsanitize=fuzzer -Wl,--wrap=text_read,--wrap=access $^ -ljansson -lm -o $@
+	@clang $(FUZZ_CFLAGS) -fsanitize=fuzzer -Wl,--wrap=text_read,--wrap=access $^ $(LDLIBS) -o $@
 
 $(FUZZ)/frames: $(FUZZ)/tests/fuzz/frames_fuzz.o $(FUZZ)/qdisc/logic/frames.o
 	@clang $(FUZZ_CFLAGS) -fsanitize=fuzzer $^ -o $@
 
 # Every one-word string in the readers is a word worth trying.
 $(FUZZ)/names.dict: $(FUZZ_MODEL)
-	@grep -rohE '"[A-Za-z0-9_./%-]+"' orchestrator/base orchestrator/model | grep -v '\.h"' | sort -u >$@
+	@grep -rohE '"[A-Za-z0-9_./%-]+"' orchestrator/base orchestrator/fabric | grep -v '\.h"' | sort -u >$@
 
 -include $(FUZZ_MODEL:.o=.d) $(wildcard $(FUZZ)/tests/fuzz/*.d $(FUZZ)/qdisc/logic/*.d)

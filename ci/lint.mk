@@ -1,4 +1,4 @@
-# The linters. ONLY limits them to some files or folders: make lint ONLY="orchestrator/model tests/unit"
+# The linters. ONLY limits them to some files or folders: make lint ONLY="orchestrator/fabric tests/unit"
 .PHONY: lint format lint-format lint-tidy lint-lua lint-shell lint-layout
 
 LINT_ROOTS := $(wildcard $(or $(ONLY),orchestrator qdisc images lua-scenarios tests ci docs .ci))

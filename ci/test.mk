@@ -19,7 +19,19 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SHARED) $(BU
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lcmocka -o $@
 
--include $(wildcard $(BUILD)/obj/tests/unit/*.d)
+# The guest's x86 interpreter, built for user space. One header stands in for three of the kernel's.
+X86_OBJECTS := $(patsubst %,$(BUILD)/obj/images/overlay/arch/um/rocelab/%.o,decode dry_run operands)
+X86_HEADERS := $(addprefix $(BUILD)/stand-in/,linux/bitops.h linux/bits.h sysdep/ptrace.h)
+
+$(BUILD)/tests/x86_test: $(X86_OBJECTS)
+$(X86_OBJECTS): $(X86_HEADERS)
+$(X86_OBJECTS): ALL_CFLAGS += -Wno-sign-compare -I$(BUILD)/stand-in -include tests/unit/kernel_stand_in.h
+
+$(X86_HEADERS):
+	@mkdir -p $(@D)
+	@touch $@
+
+-include $(X86_OBJECTS:.o=.d) $(wildcard $(BUILD)/obj/tests/unit/*.d)
 # The program that tests/cli/netlink.sh runs inside a lab.
 test-programs: $(BUILD)/tests/bad_netlink
 

@@ -44,7 +44,7 @@ void agent_meters_harvest(struct agent *agent, struct strbuf *records)
 {
 	for (size_t number = 0; number < agent->meter_count; number++) {
 		struct agent_meter *meter = agent->meters[number];
-		struct roce_rec_level level;
+		struct roce_rec_level level = { .port = number, .kind = ROCE_LEVEL_LATENCY };
 
 		if (!meter)
 			continue;
@@ -54,9 +54,7 @@ void agent_meters_harvest(struct agent *agent, struct strbuf *records)
 		meter->record.longest_stall_ns = 0;
 		if (!meter->latencies.count)
 			continue;
-		level = roce_histogram_take(&meter->latencies);
-		level.port = number;
-		level.kind = ROCE_LEVEL_LATENCY;
+		roce_histogram_take(&meter->latencies, &level);
 		strbuf_add(records, &level, sizeof(level));
 		strbuf_add(records, meter->latencies.bins, level.head.size - sizeof(level));
 	}

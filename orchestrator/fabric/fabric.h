@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A fabric's description: its nodes, ports and addresses. Read it; only model/ writes it. */
+/* A fabric's description: its nodes, ports and addresses. Read it; only fabric/ writes it. */
 #ifndef FABRIC_FABRIC_H
 #define FABRIC_FABRIC_H
 

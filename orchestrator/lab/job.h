@@ -152,10 +152,6 @@ int job_send_stop(struct lab *lab, struct job *job, struct error *error);
 /* A path in the output folder that this run has not used; NULL if it has no folder. */
 char *lab_claim_file(struct lab *lab, const char *stem, const char *suffix);
 
-/* traffic.c: what flows and collectives share. */
-
-/* job_fault.c */
-
 /* Frees a job, but not its record. */
 void job_free(struct job *job);
 

@@ -64,16 +64,12 @@ bool roce_histogram_merge(struct roce_histogram *into, const struct roce_histogr
 	return true;
 }
 
-struct roce_rec_level roce_histogram_take(struct roce_histogram *histogram)
+void roce_histogram_take(struct roce_histogram *histogram, struct roce_rec_level *record)
 {
-	struct roce_rec_level record = {
-		.head = { ROCE_REC_LEVEL,
-			  sizeof(record) + histogram->count * sizeof(record.bins[0]) },
-		.lowest = histogram->lowest,
-		.sum_high = histogram->sum_high,
-		.sum_low = histogram->sum_low,
-	};
-
+	record->head.type = ROCE_REC_LEVEL;
+	record->head.size = sizeof(*record) + histogram->count * sizeof(record->bins[0]);
+	record->lowest = histogram->lowest;
+	record->sum_high = histogram->sum_high;
+	record->sum_low = histogram->sum_low;
 	*histogram = (struct roce_histogram){ histogram->bins, .room = histogram->room };
-	return record;
 }

@@ -41,7 +41,7 @@ bool roce_histogram_add(struct roce_histogram *histogram, struct roce_grain grai
 /* Adds all of one histogram to another, in fine bins. */
 bool roce_histogram_merge(struct roce_histogram *into, const struct roce_histogram *from);
 
-/* Gives the head of a record, which the bins follow, and empties the histogram. */
-struct roce_rec_level roce_histogram_take(struct roce_histogram *histogram);
+/* Fills in a record but for whose it is, and empties the histogram. The bins are to follow it. */
+void roce_histogram_take(struct roce_histogram *histogram, struct roce_rec_level *record);
 
 #endif

@@ -71,13 +71,13 @@ struct roce_rec_queue roce_queue_record(struct roce_queue *queue)
 static void put_level(struct sink *sink, struct roce_queue *queue, struct roce_level *level,
 		      u16 kind)
 {
-	struct roce_rec_level record = roce_histogram_take(&level->histogram);
+	struct roce_rec_level record = { .port = queue->port->id,
+					 .prio = queue->prio,
+					 .kind = kind };
 
-	if (record.head.size == sizeof(record))
+	if (!level->histogram.count)
 		return;
-	record.port = queue->port->id;
-	record.prio = queue->prio;
-	record.kind = kind;
+	roce_histogram_take(&level->histogram, &record);
 	put(sink, &record, sizeof(record));
 	put(sink, level->histogram.bins, record.head.size - sizeof(record));
 }

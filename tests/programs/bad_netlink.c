@@ -277,7 +277,9 @@ int main(int argc, char **argv)
 	if (argc != 3 || !if_nametoindex(argv[1]))
 		return puts("usage: bad_netlink PORT ROUNDS");
 	port = if_nametoindex(argv[1]) - net_ifindex(0);
-	net = net_new(1, port + 1, false);
+	net = net_new(xcalloc(1, sizeof(*net->nodes)), 1, false);
+	net->port_count = port + 1;
+	net->ports = xcalloc(net->port_count, sizeof(*net->ports));
 	net->nodes[0].route_socket = netlink_open(NETLINK_ROUTE, &err);
 	if (!net->nodes[0].route_socket || module_open(net, &err))
 		return error_print(&err, stdout);

@@ -13,7 +13,7 @@
 #include "base/strbuf.h"
 #include "base/suggest.h"
 #include "base/text_file.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 #define assert_decodes(bytes, wanted) check_decoding(bytes, sizeof(bytes) - 1, wanted)
 

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "base/strbuf.h"
-#include "model_support.h"
+#include "fabric_support.h"
 #include "observe/history.h"
 #include "observe/job_record.h"
 #include "observe/measure.h"
@@ -74,7 +74,7 @@ static void add_level(const char *place, uint64_t bytes, uint64_t ns)
 		.port = model_port(fabric, place),
 		.prio = ROCE,
 		.lowest = bytes,
-		.byte_ns_low = bytes * ns,
+		.sum_low = bytes * ns,
 	};
 
 	strbuf_add(&stream, &record, sizeof(record));
@@ -99,7 +99,7 @@ static void harvest(uint64_t now_ns, bool mark)
 	struct error error;
 
 	ADD(ledger, ROCE_REC_LEDGER);
-	assert_int_equal(history_harvest(history, stream.data, stream.length, NULL, &error), 0);
+	assert_int_equal(history_harvest(history, stream.data, stream.length, &error), 0);
 	strbuf_clear(&stream);
 	if (mark)
 		history_mark(history);
@@ -170,7 +170,7 @@ MODEL_TEST(harvests_without_a_mark_keep_nothing_more)
 	}
 	queue = history_queue(history, model_port(fabric, "leaf1>h1"), ROCE);
 	assert_int_equal(queue->counters[QUEUE_tx_packets].count, 1);
-	assert_int_equal(queue->levels[ROCE_LEVEL_QUEUE].spreads[0].count, 1);
+	assert_int_equal(queue->levels[ROCE_LEVEL_QUEUE].spreads[0].histogram.count, 1);
 	EXPECT(4000, "queue", "leaf1>h1", .pick = "min");
 }
 
@@ -211,14 +211,17 @@ MODEL_TEST(a_level_is_weighed_by_time)
 MODEL_TEST(percentiles_of_merged_bins_are_close_above_the_true_ones)
 {
 	struct rng rng = rng_named(1, "spread");
-	struct spread all = { 0 };
+	struct roce_histogram all = { 0 };
 	double values[1000];
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
-		struct spread_bin bin = { 1 + rng_below(&rng, 1 << rng_below(&rng, 24)), 1 };
+		uint64_t value = 1 + rng_below(&rng, 1 << rng_below(&rng, 24));
+		struct roce_bin bin = { value, 1 };
 
-		values[i] = (double)bin.highest;
-		spread_merge(&all, &(struct spread){ &bin, 1, 0, bin.highest, values[i] });
+		values[i] = (double)value;
+		assert_true(roce_histogram_merge(
+			&all,
+			&(struct roce_histogram){ &bin, 1, .lowest = value, .sum_low = value }));
 	}
 	for (enum statistic statistic = 0; statistic < STAT_NONE; statistic++) {
 		double truth = statistic_of(values, ARRAY_SIZE(values), statistic);
@@ -226,7 +229,7 @@ MODEL_TEST(percentiles_of_merged_bins_are_close_above_the_true_ones)
 
 		assert_true(ours >= truth && ours <= truth * (1 + 1.0 / 128));
 	}
-	spread_free(&all);
+	free(all.bins);
 }
 
 MODEL_TEST(counters_have_their_vendors_meanings)
@@ -345,10 +348,10 @@ MODEL_TEST(a_broken_harvest_is_refused)
 	struct error error;
 
 	COUNT("leaf1>h1", ROCE, .marks = 1);
-	assert_int_equal(history_harvest(history, stream.data, stream.length, NULL, &error), -1);
+	assert_int_equal(history_harvest(history, stream.data, stream.length, &error), -1);
 	model_assert_has(error.message, "incomplete");
 	ADD(record, ROCE_REC_QUEUE);
-	assert_int_equal(history_harvest(history, stream.data, stream.length, NULL, &error), -1);
+	assert_int_equal(history_harvest(history, stream.data, stream.length, &error), -1);
 	model_assert_has(error.message, "malformed");
 }
 

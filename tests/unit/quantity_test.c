@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "base/quantity.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 MODEL_TEST(every_spelling_gives_its_value)
 {

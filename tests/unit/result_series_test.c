@@ -19,6 +19,11 @@
 #define RATE_BPS 100000000000ULL
 #define SHIFT 10
 
+/* One bucket of a queue's series. */
+struct sample {
+	uint32_t of[ROCE_QUEUE_COLUMNS];
+};
+
 static struct result *begin(uint64_t duration_ns)
 {
 	struct result *result = result_new("a.lua", 1);
@@ -52,14 +57,14 @@ static double item(const json_t *series, const char *channel, size_t index)
 }
 
 static void add_port(struct result *result, const char *name, unsigned int shift,
-		     const struct roce_queue_sample *samples, size_t count)
+		     const struct sample *samples, size_t count)
 {
 	struct result_port_series series = {
 		.port = name,
 		.priority = 3,
 		.rate_bps = RATE_BPS,
 		.shift = shift,
-		.samples = samples,
+		.samples = samples->of,
 		.count = count,
 	};
 
@@ -76,16 +81,16 @@ static double item_at(const json_t *series, const char *channel, double step_ns,
 
 static void check_one_spike(size_t count, size_t spike)
 {
-	struct roce_queue_sample *samples = xcalloc(count, sizeof(*samples));
+	struct sample *samples = xcalloc(count, sizeof(*samples));
 	struct result *result = begin(count << SHIFT);
 	const json_t *port, *map, *value;
 	double marks = 0, raised = 0;
 	json_t *doc;
 
 	for (size_t i = 0; i < count; i++)
-		samples[i] = (struct roce_queue_sample){ .queue_peak = 1000, .marks = 3 };
-	samples[spike].queue_peak = 5000000;
-	samples[spike].paused_ns = 1;
+		samples[i] = (struct sample){ .of[CHANNEL_QUEUE] = 1000, .of[CHANNEL_MARKS] = 3 };
+	samples[spike].of[CHANNEL_QUEUE] = 5000000;
+	samples[spike].of[CHANNEL_PAUSED] = 1;
 	add_port(result, "a>b", SHIFT, samples, count);
 	doc = finish(result);
 	port = kept(doc, "ports", 0);
@@ -125,14 +130,14 @@ static void thinning_keeps_a_peak_its_time_and_every_count(void **state)
 /* 12,800 B in 1,024 ns are 100 Gb/s, and the lab ends a quarter into the last bucket. */
 static void a_steady_rate_stays_level_to_the_end(void **state)
 {
-	struct roce_queue_sample samples[701];
+	struct sample samples[701];
 	struct result *result = begin((700 << SHIFT) + 256);
 	const json_t *value;
 	json_t *doc;
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
-		samples[i] = (struct roce_queue_sample){ .tx_bytes = i < 700 ? 12800 : 3200 };
+		samples[i] = (struct sample){ .of[CHANNEL_RATE] = i < 700 ? 12800 : 3200 };
 	add_port(result, "a>b", SHIFT, samples, ARRAY_SIZE(samples));
 	doc = finish(result);
 	assert_in_range(doc_count(kept(doc, "ports", 0), "rate"), 50, 512);
@@ -143,8 +148,9 @@ static void a_steady_rate_stays_level_to_the_end(void **state)
 
 static void series_with_different_buckets_line_up(void **state)
 {
-	const struct roce_queue_sample fine[8] = { [5] = { .drops = 1, .queue_peak = 7 } };
-	const struct roce_queue_sample coarse[2] = { [1] = { .drops = 10, .queue_peak = 4 } };
+	const struct sample fine[8] = { [5] = { .of[CHANNEL_DROPS] = 1, .of[CHANNEL_QUEUE] = 7 } };
+	const struct sample coarse[2] = { [1] = { .of[CHANNEL_DROPS] = 10,
+						  .of[CHANNEL_QUEUE] = 4 } };
 	struct result *result = begin(8 << SHIFT);
 	const json_t *total;
 	json_t *doc;
@@ -171,7 +177,8 @@ static json_t *many_ports(const char *failed_port)
 	};
 
 	for (uint32_t i = 1; i <= 300; i++) {
-		struct roce_queue_sample sample = { .queue_peak = i * 100, .drops = i == 7 };
+		struct sample sample = { .of[CHANNEL_QUEUE] = i * 100,
+					 .of[CHANNEL_DROPS] = i == 7 };
 		char *name = xasprintf("leaf>h%u", i);
 
 		add_port(result, name, SHIFT, &sample, 1);
@@ -210,9 +217,10 @@ static void a_job_sums_the_flows_that_are_left_out_too(void **state)
 
 	(void)state;
 	for (uint32_t i = 1; i <= 100; i++) {
-		struct roce_meter_sample sample = { .goodput_bytes = 128 * i };
+		uint32_t sample[ROCE_METER_COLUMNS] = { [CHANNEL_GOODPUT - ROCE_QUEUE_COLUMNS] =
+								128 * i };
 		char *name = xasprintf("h%u to h0", i);
-		struct result_flow_series series = { name, "all", SHIFT, &sample, 1 };
+		struct result_flow_series series = { name, "all", SHIFT, sample, 1 };
 
 		result_add_flow_series(result, &series);
 		free(name);

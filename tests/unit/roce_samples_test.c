@@ -4,8 +4,10 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <cmocka.h>
 
+#include "logic/histogram.h"
 #include "logic/series.h"
 
 static void merging_buckets_keeps_sums_and_peaks(void **state)
@@ -29,36 +31,58 @@ static void merging_buckets_keeps_sums_and_peaks(void **state)
 	}
 }
 
-static void bins_ascend_and_are_a_32nd_wide(void **state)
+/* Adds each of 1 to 2^20 once. The bins must ascend, and none may be wider than a part of its
+ * value. */
+static void check_bins(struct roce_grain grain, unsigned int bins, unsigned int part,
+		       __u64 least_width)
+{
+	struct roce_histogram histogram = { 0 };
+	__u64 below = 0;
+
+	for (__u64 value = 1 << 20; value > 0; value--)
+		assert_true(roce_histogram_add(&histogram, grain, value, 1));
+	assert_int_equal(histogram.count, bins);
+	assert_int_equal(histogram.lowest, 1);
+	assert_int_equal(histogram.sum_low, (1ULL << 19) * ((1 << 20) + 1));
+	for (const struct roce_bin *bin = histogram.bins; bin < histogram.bins + bins; bin++) {
+		assert_int_equal(bin->weight, bin->highest - below);
+		assert_in_range(bin->weight, 1, roce_max(bin->highest / part, least_width));
+		below = bin->highest;
+	}
+	free(histogram.bins);
+}
+
+static void bins_are_narrow_and_few(void **state)
 {
 	(void)state;
-	for (__u64 level = 1024; level < 4000000000; level += level / 101) {
-		assert_true(roce_spread_bin(level) <= roce_spread_bin(level + 1));
-		assert_true(roce_spread_bin(level) < roce_spread_bin(level + level / 32));
-	}
-	assert_int_equal(roce_spread_bin(1023) + 1, roce_spread_bin(1024));
-	assert_int_equal(roce_spread_bin(~0ULL), ROCE_SPREAD_BINS - 1);
+	/* One for each value below 2^8, then 128 for each doubling, and one for 2^20 itself. */
+	check_bins(ROCE_FINE, 255 + 12 * 128 + 1, 128, 1);
+	/* One for each 32 values below 2^10, then 32 for each doubling, and again the one. */
+	check_bins(ROCE_COARSE, 32 + 10 * 32 + 1, 32, 32);
 }
 
 static void the_integral_outgrows_64_bits(void **state)
 {
-	static struct roce_spread spread;
+	struct roce_histogram histogram = { 0 };
+	struct roce_rec_level record;
 
 	(void)state;
-	roce_spread_add(&spread, 1ULL << 31, 1ULL << 34);
-	roce_spread_add(&spread, 100, 3);
-	assert_int_equal(spread.byte_ns_high, 2);
-	assert_int_equal(spread.byte_ns_low, 300);
-	assert_int_equal(spread.lowest, 100);
-	roce_spread_clear(&spread);
-	assert_int_equal(spread.bins[roce_spread_bin(100)].ns + spread.end, 0);
+	roce_histogram_add(&histogram, ROCE_COARSE, 1ULL << 31, 1ULL << 34);
+	roce_histogram_add(&histogram, ROCE_COARSE, 100, 3);
+	roce_histogram_take(&histogram, &record);
+	assert_int_equal(record.head.size, sizeof(record) + 2 * sizeof(struct roce_bin));
+	assert_int_equal(record.sum_high, 2);
+	assert_int_equal(record.sum_low, 300);
+	assert_int_equal(record.lowest, 100);
+	assert_int_equal(histogram.count + histogram.sum_low, 0);
+	free(histogram.bins);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(merging_buckets_keeps_sums_and_peaks),
-		cmocka_unit_test(bins_ascend_and_are_a_32nd_wide),
+		cmocka_unit_test(bins_are_narrow_and_few),
 		cmocka_unit_test(the_integral_outgrows_64_bits),
 	};
 

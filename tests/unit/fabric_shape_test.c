@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "fabric/place.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 static void assert_shape(const char *tables, const char *summary, uint32_t cables)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the tests of base/ and model/ share. Tables are JSON, with ' for ". */
-#ifndef TESTS_MODEL_SUPPORT_H
-#define TESTS_MODEL_SUPPORT_H
+/* What the tests of base/ and fabric/ share. Tables are JSON, with ' for ". */
+#ifndef TESTS_FABRIC_SUPPORT_H
+#define TESTS_FABRIC_SUPPORT_H
 
 #include <setjmp.h>
 #include <stdarg.h>

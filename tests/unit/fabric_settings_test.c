@@ -8,7 +8,7 @@
 #include "fabric/check/check.h"
 #include "fabric/settings/setting_table.h"
 #include "fabric/settings/settings.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 /* A 4096-byte payload's device MTU, its Ethernet header and the wire's overhead. */
 #define FRAME (4096 + 80 + 14 + 24)

@@ -10,7 +10,7 @@
 #include "fabric/check/check.h"
 #include "fabric/import/import.h"
 #include "fabric/overrides.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 /* Copies a fixture to the scratch folder with one part replaced, which may have ' for ". */
 static void write_variant(const char *name, const char *part, const char *replacement)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model_support.h"
+#include "fabric_support.h"
 
 #include <ftw.h>
 #include <jansson.h>

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "fabric/routing/routes.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 #define FAR 1000
 

@@ -6,7 +6,7 @@
 #include "fabric/overrides.h"
 #include "fabric/place.h"
 #include "fabric/settings/settings.h"
-#include "model_support.h"
+#include "fabric_support.h"
 
 static struct overrides *overrides_of(const char *config, const char *set)
 {
