@@ -27,10 +27,7 @@ static void print_settings(bool of_nics)
 		if ((setting->owner == OWNER_NIC) != of_nics)
 			continue;
 		printf("| `%s%s` | ", setting->name, setting->level == LEVEL_DSCP ? ".N" : "");
-		printf("%s | %s | ", choices,
-		       setting->type == TYPE_WORDS ?
-			       "the first five" :
-			       setting_format(id, setting_default(id, false)).text);
+		printf("%s | %s | ", choices, setting_format(id, setting_default(id, false)).text);
 		if (setting->owner == OWNER_EITHER)
 			printf("%s | %s | ", levels[setting->level],
 			       setting->on_nic ?: "the same default");

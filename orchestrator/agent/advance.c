@@ -31,7 +31,10 @@ static int turn(struct agent *agent, uint64_t until_ns, struct error *err)
 	return ran;
 }
 
-/* Runs all that is due at this instant, in the kernel and here: each may stir the other. */
+/*
+ * Runs all that is due at this instant, in the kernel and here: either may give the other more to
+ * do.
+ */
 static int settle(struct agent *agent, struct error *err)
 {
 	int ran;

@@ -52,8 +52,10 @@ struct request {
 	struct strbuf *reply_blob;
 };
 
-/* A row of a table of requests, which ends with a NULL name. When serve fails, the reply is the
- * error. */
+/*
+ * A row of a table of requests, which ends with a NULL name. When serve fails, the reply is the
+ * error.
+ */
 struct request_kind {
 	const char *name;
 	int (*serve)(struct agent *agent, struct request *request, struct error *err);

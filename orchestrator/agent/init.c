@@ -47,7 +47,7 @@ static int raise_limits(struct error *err)
 	return 0;
 }
 
-/* How many random numbers the set-up drew depends on the host's folders, so start afresh. */
+/* Reseeds the kernel: how many random numbers the mounts drew depends on the host's folders. */
 static int restart_randomness(struct error *err)
 {
 	int fd = open("/dev/urandom", O_RDONLY | O_CLOEXEC);

@@ -12,7 +12,9 @@
 #include "agent/guest_files.h"
 
 #define DEBUGFS "/sys/kernel/debug"
-/* Virtual, so free. Namespaces go in the background, and kmemleak spares objects under 5 s old. */
+/*
+ * A virtual sleep: namespaces are freed in the background, and kmemleak skips objects under 5s old.
+ */
 #define SETTLE_SECONDS 6
 /* An object is reported only once two scans have found it unchanged. */
 #define SCANS 2
@@ -25,7 +27,7 @@ static int scan(int kmemleak)
 	for (int i = 0; i < SCANS; i++)
 		if (write(kmemleak, "scan", 4) != 4)
 			return -1;
-	/* Each command has moved the file's position on. */
+	/* Writing the commands moved the file's offset, so read from its start. */
 	if (lseek(kmemleak, 0, SEEK_SET))
 		return -1;
 	while ((size = read(kmemleak, text, sizeof(text))) > 0)

@@ -3,7 +3,7 @@
 #include "agent/net/module.h"
 #include "agent/requests.h"
 
-/* The agent stands for every host's CPU, so the lab is as late as it is. */
+/* The agent does every host's work, so in native mode its lateness counts as the lab's. */
 static void add_own_lateness(const struct agent *agent, struct strbuf *records)
 {
 	struct roce_rec_ledger *ledger;

@@ -16,7 +16,6 @@ int serve_configure(struct agent *agent, struct request *request, struct error *
 
 int serve_read(struct agent *agent, struct request *request, struct error *err)
 {
-
 	struct roce_config config;
 	struct roce_xstats stats;
 

@@ -26,7 +26,8 @@ struct channel {
 	bool closed; /* by the other end */
 	struct strbuf unsent;
 
-	/* The message that is arriving. Both ends are on one machine, so this is in its byte order.
+	/*
+	 * The message that is arriving. Both ends are on one machine, so this is in its byte order.
 	 */
 	struct message_head {
 		uint32_t magic;
@@ -61,7 +62,7 @@ static inline struct pollfd channel_pollfd(const struct channel *channel)
  * Receives one message, which the caller releases with message_free(). The guest's device takes
  * only CHANNEL_FOREVER, and freezes the whole guest meanwhile. Returns 0, or a negative errno with
  * *message empty:
- *   -ETIMEDOUT, -EINTR  nothing came for timeout_ms, or a signal handler ran; call it again
+ *   -ETIMEDOUT, -EINTR  nothing came for timeout_ms, or a signal came meanwhile; call it again
  *   -EPIPE              the peer is gone
  *   -EBADMSG            what came is not a message
  */

@@ -93,7 +93,7 @@ static int add_bytes(const char *bytes, size_t length, void *out)
 	return 0;
 }
 
-/* A list's items are all of one kind, so its first speaks for it. */
+/* A list's items are all of one kind, so only the first is looked at. */
 static bool holds_object(const json_t *value)
 {
 	const json_t *member;

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What went wrong, where, and the exit status that it leads to. */
+/*
+ * What went wrong, where, and the exit status that it leads to.
+ *
+ * Throughout the program, a function that can fail takes a struct error, fills it in and returns -1
+ * or NULL. Only the function that finds the fault words it; callers may add the file and the line,
+ * and the command prints it once. Bad input (status 2) names a cause and a way out. Anything else
+ * is a run with no verdict (status 3). Running out of memory is no error but an exit (alloc.h).
+ */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 

@@ -19,8 +19,10 @@ size_t names_put(GHashTable *names, const char *name, size_t number);
 /* Adds and returns the first of "STEM", "STEM-2" and so on, with the suffix, that is not there. */
 const char *names_claim(GHashTable *names, const char *stem, const char *suffix);
 
-/* A key for two numbers, in a table made by g_hash_table_new(NULL, NULL), which hashes the low
- * half. */
+/*
+ * A key for two numbers, in a table made by g_hash_table_new(NULL, NULL), which hashes the low
+ * half.
+ */
 static inline void *pair_key(uint32_t a, uint32_t b)
 {
 	return GSIZE_TO_POINTER((uint64_t)a << 32 | (uint32_t)(hash_mix(a) + b));

@@ -466,7 +466,7 @@ static const struct scale *largest_within(const struct scale *scale, double valu
 
 static bool reads_back(const struct quantity_text *text, struct quantity q)
 {
-	struct quantity back;
+	struct quantity back = { 0 };
 	struct error err;
 
 	return !quantity_parse(text->text, q.dim, &back, &err) && back.value == q.value;

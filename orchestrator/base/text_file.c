@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Reading a user's file. Libraries turn its bytes into text: ICU recognises UTF-16, and
- * libunistring reads everything else as UTF-8, or as Latin-1 if it is not valid UTF-8.
+ * libunistring reads each line of anything else as UTF-8 or Latin-1, since pasted and joined files
+ * mix the two.
  */
 #include "base/text_file.h"
 
@@ -32,46 +33,68 @@ static size_t pipe_count;
 /* Over a longer stretch, ICU's statistics take ASCII with a few accents for other encodings. */
 #define SAMPLE_BYTES 32
 
-static char *to_utf8(const char *bytes, size_t length, size_t *size)
+/* The name of the UTF-16 that these bytes are in, or NULL. */
+static const char *wide_encoding(const char *bytes, size_t length)
 {
 	UErrorCode status = U_ZERO_ERROR;
 	UCharsetDetector *detector = ucsdet_open(&status);
 	const UCharsetMatch *match;
-	const char *name = "autodetect_utf8";
+	const char *name = "";
 
 	ucsdet_setText(detector, bytes, (int32_t)MIN(length, SAMPLE_BYTES), &status);
 	match = ucsdet_detect(detector, &status);
-	if (match && text_starts(ucsdet_getName(match, &status), "UTF-16") &&
-	    ucsdet_getConfidence(match, &status) > 10)
+	if (match && ucsdet_getConfidence(match, &status) > 10)
 		name = ucsdet_getName(match, &status);
 	ucsdet_close(detector);
-	return (char *)u8_conv_from_encoding(name, iconveh_question_mark, bytes, length, NULL, NULL,
-					     size);
+	return text_starts(name, "UTF-16") ? name : NULL;
+}
+
+static void add_utf8(struct strbuf *out, const char *encoding, const char *bytes, size_t length)
+{
+	size_t size = 0;
+	g_autofree uint8_t *utf8 = u8_conv_from_encoding(encoding, iconveh_question_mark, bytes,
+							 length, NULL, NULL, &size);
+
+	strbuf_add(out, utf8, size);
+}
+
+/* Lines may end in any way, and joined files leave a byte-order mark at the start of any of them.
+ */
+static char *plain_lines(const char *text)
+{
+	struct strbuf out = { 0 };
+
+	while (*text) {
+		size_t length;
+
+		text += text_starts(text, "\ufeff") ? strlen("\ufeff") : 0;
+		length = strcspn(text, "\r\n");
+		add_utf8(&out, "autodetect_utf8", text, length);
+		text += length;
+		if (*text)
+			strbuf_putc(&out, '\n');
+		text += text_starts(text, "\r\n") ? 2 : *text != '\0';
+	}
+	return strbuf_take(&out);
 }
 
 char *text_decode(const void *bytes, size_t length, struct error *err)
 {
-	size_t size = 0;
-	g_autofree char *utf8 = to_utf8(bytes, length, &size);
-	struct strbuf out = { 0 };
+	const char *wide = wide_encoding(bytes, length);
+	struct strbuf narrow = { 0 };
+	char *text = NULL;
 
-	if (!utf8 || memchr(utf8, '\0', size)) {
+	if (wide)
+		add_utf8(&narrow, wide, bytes, length);
+	else
+		strbuf_add(&narrow, bytes, length);
+	if (strlen(strbuf_text(&narrow)) == narrow.length)
+		text = plain_lines(strbuf_text(&narrow));
+	else
 		error_input(err, "this is not a text file: it holds NUL bytes. If it is "
 				 "compressed, unpack it; otherwise save it as UTF-8.");
-		return NULL;
-	}
-	for (size_t i = 0; i < size; i++) {
-		bool line_start = !out.length || out.data[out.length - 1] == '\n';
-
-		/* Joined files leave a byte-order mark at the start of any line. */
-		if (line_start && size - i >= 3 && !memcmp(utf8 + i, "\ufeff", 3))
-			i += 2;
-		else if (utf8[i] == '\r')
-			strbuf_putc(&out, '\n');
-		else if (utf8[i] != '\n' || !i || utf8[i - 1] != '\r')
-			strbuf_putc(&out, utf8[i]);
-	}
-	return strbuf_take(&out);
+	strbuf_free(&narrow);
+	return text;
 }
 
 static int read_bytes(FILE *file, struct strbuf *bytes, struct error *err)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The one reader and writer of typed values: settings, the options of fabrics and jobs, and tc's.
+/*
+ * The one reader and writer of typed values: settings, the options of fabrics and jobs, and tc's.
  */
 #ifndef BASE_VALUE_H
 #define BASE_VALUE_H

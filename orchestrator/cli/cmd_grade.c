@@ -99,7 +99,6 @@ static int list_submissions(struct grading *grading, const char *folder, struct 
 
 static void plan(struct grading *grading)
 {
-
 	for (size_t i = 0; i < grading->files.count; i++)
 		add_submission(grading, &grading->files.items[i]);
 	for (size_t i = 0; i < grading->roster.count; i++) {

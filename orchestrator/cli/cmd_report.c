@@ -53,7 +53,7 @@ static int report_several(const struct batch *batch, struct error *err)
 	return failed;
 }
 
-/* A table with rows left out would read as the whole, so none is made. */
+/* Refuses to report a batch that lacks runs, since its table would look complete. */
 static int refuse_missing(const struct paths *missing, struct error *err)
 {
 	error_system(err, "%zu planned %s missing:", missing->count,

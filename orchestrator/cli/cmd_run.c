@@ -172,7 +172,7 @@ static int write_junit(const char *path, const struct runs *runs, struct error *
 	return failed;
 }
 
-/* A mistyped name is no reason to make a folder, though it must displace an earlier verdict. */
+/* A scenario that does not exist gets no new folder, but an old folder loses its verdict. */
 static int check_lone_scenario(const struct suite *suite, struct error *err)
 {
 	const char *path = suite->scenarios.items[0];

@@ -249,7 +249,7 @@ static int report(const struct sweep *sweep, uint64_t started_ns, struct error *
 	return status;
 }
 
-/* A bisection's manifest grows as it goes, so shards that share a folder cannot share that. */
+/* A bisection adds to runs.json as it goes, so its shards need a folder each. */
 static int choose_folder(struct sweep *sweep, struct error *err)
 {
 	char *stem = path_stem(path_base(sweep->scenario));

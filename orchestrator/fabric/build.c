@@ -142,7 +142,7 @@ static int check_strict(const struct fabric *fabric, struct error *err)
 	return error_locate(err, note->file, note->line);
 }
 
-/* Keeps what has been applied, unless it cannot stand. */
+/* Commits the settings that were applied, unless they contradict one another. */
 static int conclude(struct fabric *fabric, struct error *err)
 {
 	if (check_strict(fabric, err) || settings_cross_check(fabric, err))

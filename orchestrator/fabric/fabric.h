@@ -1,5 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A fabric's description: its nodes, ports and addresses. Read it; only fabric/ writes it. */
+/*
+ * A fabric's description: what is to be built, with no kernel and no Lua. "rocelab check" needs
+ * nothing else, and a lab is built from it and later told of each change.
+ *
+ * topology/ wires nodes and cables from a shape, a list of links or a file. settings/ gives each
+ * port its values and remembers where each came from; import/ reads users' files into such values.
+ * routing/ works out routes, check/ finds what is wrong or risky, and build.c does it all in order.
+ *
+ * Nodes and ports are numbered from 0, and everything else refers to them by these ids. NICs come
+ * before switches, and the two ports of a cable are neighbours in the array. The wiring never
+ * changes once it is built; only settings do. Other folders read these structs and never write
+ * them.
+ */
 #ifndef FABRIC_FABRIC_H
 #define FABRIC_FABRIC_H
 

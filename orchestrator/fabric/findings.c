@@ -8,7 +8,8 @@
 
 #include "base/alloc.h"
 
-/* Repeats come from one file read twice, or one cause at many ports, so they are never far apart.
+/*
+ * Repeats come from one file read twice, or one cause at many ports, so they are never far apart.
  */
 #define REPEAT_WINDOW 1024
 

@@ -137,7 +137,7 @@ static int add_list(const struct fabric *fabric, char *list, struct id_set *node
 	return 0;
 }
 
-/* Cuts ".3" off the end; 0 if there is none. */
+/* Cuts the number of a parallel cable, as in ".3", off the end; 0 if there is none. */
 static uint32_t take_parallel(char *text)
 {
 	char *dot = strrchr(text, '.');

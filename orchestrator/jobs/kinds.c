@@ -11,3 +11,12 @@
 JOB_KINDS(DECLARE_JOB, DECLARE_FAULT)
 
 const struct job_type *const job_types[] = { JOB_KINDS(JOB, FAULT) NULL };
+
+const struct job_type *job_type_named(const char *name)
+{
+	const struct job_type *const *type = job_types;
+
+	while (*type && strcmp((*type)->name, name) != 0)
+		type++;
+	return *type;
+}

@@ -30,4 +30,7 @@ struct job_type;
 /* In that order, and then NULL. */
 extern const struct job_type *const job_types[];
 
+/* "flow" or "fault.down"; NULL if there is none. */
+const struct job_type *job_type_named(const char *name);
+
 #endif

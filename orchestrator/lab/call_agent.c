@@ -10,7 +10,7 @@
 #define MIB (1024ULL * 1024)
 #define POLL_MS 100
 
-/* An agent that is cut off in mid-request takes its last figures with it, so it gets a moment. */
+/* After an interruption the agent gets this many polls to answer, or its last figures are lost. */
 #define GRACE_POLLS 15
 
 /* Untouched memory costs only its page structures, so this leaves room for later jobs. */
@@ -37,7 +37,6 @@ struct history *lab_history(const struct lab *lab)
 
 int session_check_wanted(const struct lab *lab, struct error *error)
 {
-
 	if (lab->options.interrupted && *lab->options.interrupted)
 		return error_system(error, "The run was interrupted.");
 

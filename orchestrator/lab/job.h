@@ -43,8 +43,10 @@ struct job_type {
 	size_t size;	    /* of job->own, which the options fill in */
 	const struct job_option *options; /* besides after and lasting */
 
-	/* Checks what the table cannot, and names the subject. A mistake must leave the lab as it
-	 * was. */
+	/*
+	 * Checks what the table cannot, and names the subject. A mistake must leave the lab as it
+	 * was.
+	 */
 	void (*prepare)(struct lab *lab, struct job *job, struct options *options);
 	int (*start)(struct lab *lab, struct job *job, struct error *error);
 	/* Ends what start() began. A job of the agent's then gets its "done". */

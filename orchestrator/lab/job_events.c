@@ -61,9 +61,9 @@ static int take_event(struct lab *lab, json_t *event, const struct message *repl
 		lab->options.live->event(lab->options.live->context, event, reply->blob);
 	if (!number)
 		take_lab_event(lab, name, event);
-	if (!job || !job->type->event)
+	if (!job)
 		return 0;
-	status = job->type->event(lab, job, event, reply, error);
+	status = job->type->event ? job->type->event(lab, job, event, reply, error) : 0;
 	if (!strcmp(name, "done"))
 		job_mark_ended(lab, job, doc_whole(event, "at"), doc_true(event, "stopped"));
 	return status;

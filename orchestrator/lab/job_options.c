@@ -140,7 +140,7 @@ static void read_text(struct options *options, const struct job_option *row, con
 static char **read_list(struct options *options, const struct job_option *row, json_t *json)
 {
 	struct members items = doc_members(json);
-	char **list = g_new0(char *, items.count + 2);
+	char **list = g_malloc0_n(items.count + 2, sizeof(*list));
 	bool texts = items.count ? items.count <= LONGEST_LIST : option_is_text(json);
 
 	list[0] = g_strdup(json_string_value(json));
@@ -161,9 +161,10 @@ static char **read_list(struct options *options, const struct job_option *row, j
 static void read_place(struct options *options, const struct job_option *row, json_t *json,
 		       struct place *place)
 {
-	g_auto(GStrv) list = read_list(options, row, json);
+	char **list = read_list(options, row, json);
 	g_autofree char *text = g_strjoinv(",", list);
 
+	g_strfreev(list);
 	if (options->failed)
 		return;
 	if ((row->form == FORM_NICS ? place_parse_nics : place_parse)(options->fabric, text, place,

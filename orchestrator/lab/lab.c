@@ -200,7 +200,10 @@ static int wind_up(struct lab *lab, struct error *error)
 			continue;
 		if (job_finish(lab, job, error))
 			return -1;
-		/* To a later measurement it is still a job that had not finished. */
+		/*
+		 * The lab's end is no end of the job's own: later measurements must see it as
+		 * unfinished.
+		 */
 		job->record->state = seen.state;
 	}
 	return check_ledger(lab, error);

@@ -58,7 +58,6 @@ static uint64_t sample_count(const struct fabric *fabric)
 
 static void config_of(const struct lab *lab, uint32_t port, struct roce_config *config)
 {
-
 	fabric_port_config(lab->fabric, port, config);
 	config->identity.samples = sample_count(lab->fabric);
 	if (lab->options.native) {
@@ -143,10 +142,12 @@ static struct port_state *work_out(const struct lab *lab)
 	for (uint32_t port = 0; port < lab->fabric->port_count; port++)
 		if (lab->ports[port].stale)
 			config_of(lab, port, &wanted[port].config);
-	for (size_t i = 0; i < 2UL * lab->faults->len; i++) {
-		const struct job *job = lab->faults->pdata[i % lab->faults->len];
+	for (int last = 0; last < 2; last++) {
+		for (size_t i = 0; i < lab->faults->len; i++) {
+			const struct job *job = lab->faults->pdata[i];
 
-		job->type->overlay(job, wanted, i >= lab->faults->len);
+			job->type->overlay(job, wanted, last);
+		}
 	}
 	return wanted;
 }

@@ -88,7 +88,10 @@ static bool is_fulfilled(struct waiting *waiting)
 	return lab_now(waiting->lab) - waiting->from_ns >= waiting->until->duration_ns;
 }
 
-/* Longer than any timer of the fabric or of the awaited jobs could keep them still. */
+/*
+ * A time longer than any timer of the fabric or of the awaited jobs, after which silence means
+ * stuck.
+ */
 static uint64_t patience_ns(const struct waiting *waiting)
 {
 	const struct fabric *fabric = waiting->lab->fabric;
@@ -110,7 +113,7 @@ static uint64_t patience_ns(const struct waiting *waiting)
 	return ns + own_ns;
 }
 
-/* It grows whenever the awaited traffic comes nearer to an end of its own. */
+/* A count that grows whenever the awaited traffic makes progress towards finishing. */
 static uint64_t progress_of(const struct waiting *waiting)
 {
 	const struct history *history = waiting->lab->history;

@@ -55,7 +55,6 @@ static void open_history(void)
 
 void editor_open(editor_completer *complete)
 {
-
 	setlocale(LC_CTYPE, "");
 	completer = complete;
 	rl_completion_entry_function = next_match;

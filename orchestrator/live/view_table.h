@@ -24,6 +24,6 @@ struct view_column {
  * Prints an array of objects as SONiC does: right-aligned, with dashes under the heads. The
  * columns end with a zeroed one.
  */
-void view_table_print(FILE *out, const struct view_column *columns, const json_t *rows);
+void view_table_print(FILE *out, const struct view_column *heads, const json_t *rows);
 
 #endif

@@ -1,7 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that a lab has reported. Harvests write into the open epoch, each over the one before, and a
- * mark closes it. Memory therefore grows with the marks, and only for what changed.
+ * All that a lab has reported, kept so that a script can later ask about any span of its past.
+ *
+ * The agent sends a harvest, the records of whatever has changed, at the end of each wait and when
+ * a fault comes or goes. Time is cut into epochs, each closed by a mark at the end of a wait. A
+ * harvest writes into the open epoch, over the one before it. Counters are tracks (track.h), which
+ * hold a value for each epoch in which they changed; depths and latencies are histograms by epoch
+ * (spread.h). Memory therefore grows with the waits, and only for what changed.
+ *
+ * A span always runs from a mark to a mark or the present, so its figures are exact differences.
+ * Measurements (measure.h), diagnoses (describe.h) and the result (publish.h) only read the
+ * history: asking changes no figure, and costs no lab time.
  */
 #ifndef OBSERVE_HISTORY_H
 #define OBSERVE_HISTORY_H

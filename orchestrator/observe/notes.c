@@ -141,7 +141,8 @@ static void note_checked(const struct fabric *fabric, const char *code, struct r
 	findings_free(&checked);
 }
 
-/* Where the lab's own defaults stand in for a file's settings, a pass says less than it seems to.
+/*
+ * Where the lab's own defaults stand in for a file's settings, a pass says less than it seems to.
  */
 static void note_files(const struct fabric *fabric, struct result *result)
 {
@@ -165,7 +166,7 @@ static bool delivered_nothing(const struct history *history, const struct job_re
 	return !history_job_total(history, job, METER_packets);
 }
 
-/* With no traffic nothing is dropped or paused, and most expectations hold. */
+/* Warns of a lab with no traffic, where most expectations hold because nothing happens. */
 static void note_idle_traffic(const struct history *history, struct result *result)
 {
 	for (size_t i = 0; i < history->job_count && !history->dry; i++) {

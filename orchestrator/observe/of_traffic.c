@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The measurements of traffic. Their members are meters: pairs of hosts, or a collective's ranks.
+/*
+ * The measurements of traffic. Their members are meters: pairs of hosts, or a collective's ranks.
  */
 #include <stdlib.h>
 

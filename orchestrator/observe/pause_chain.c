@@ -8,7 +8,7 @@
 #define LONGEST_CHAIN 16
 #define MOST_STORMS 1000
 
-/* A queue that was held for less than this part of its victim's time is full by its own load. */
+/* A queue paused for less than this part of its upstream port's time is the root of the chain. */
 #define PASSED_ON_SHARE 10
 
 struct walk {

@@ -87,7 +87,7 @@ static struct measure_column *find_by_line(struct aligner *aligner, size_t earli
 	return NULL;
 }
 
-/* Names claim their columns first, and the rest take what is left on their lines. */
+/* Matches measures to columns by name first, and then the rest by their line in the scenario. */
 static void align_expectations(struct aligner *aligner, size_t row, const json_t *result)
 {
 	char **unplaced = xcalloc(doc_count(result, "expectations"), sizeof(*unplaced));

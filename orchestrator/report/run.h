@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One run of a scenario: what was asked for, and what came of it. */
+/*
+ * Reports: text, JUnit, TAP, CSV, HTML and diffs. A struct run is one scenario with one seed and
+ * one set of settings: what was asked for, and its result.json and cost.json once it has them.
+ *
+ * Every report is a function of those documents alone, so it is the same for a run that has just
+ * ended and one loaded years later; a field that a stored result lacks reads as empty. measures.h
+ * lines several runs up, and run_table.h makes them rows. Users' text reaches an output only
+ * through escape.h. Nothing here runs a scenario or writes a file: functions append to a buffer.
+ */
 #ifndef REPORT_RUN_H
 #define REPORT_RUN_H
 

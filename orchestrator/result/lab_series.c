@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 
-/* An expectation about more objects than this singles none of them out. */
+/* An expectation about more ports or flows than this does not raise their rank. */
 #define FEW_MEMBERS 16
 #define PAUSER_PLACES 4
 #define MOST_TRACES 64
@@ -139,7 +139,7 @@ static void rank_ports(struct lab_series *lab)
 	seat_pausers(&lab->ports);
 }
 
-/* The slowest and the fastest flows show the spread, so the middle of the field comes last. */
+/* The slowest and the fastest flows show the spread, so those in between rank last. */
 static void rank_flows(struct lab_series *lab)
 {
 	struct series_list *flows = &lab->flows;

@@ -2,6 +2,11 @@
 /*
  * What a run produced: the one writer of result.json, which docs/results.md describes.
  *
+ * The script and its labs add to a draft (draft.h) as things happen, and result_finish() derives
+ * the verdict from it: an error outranks a failure, and only a run with an expectation can pass.
+ * Series are thinned to a bounded size on the way (lab_series.h, curve.h). Every report is drawn
+ * from the finished document, so a stored result reads the same as a fresh one.
+ *
  * Every function copies what it is given and none can fail. Text need not be valid UTF-8, and a
  * NULL text is left out. Nothing given here may depend on the machine, the folder or the wall
  * clock, so files go by their base names. Times are on the clock of their lab.

@@ -94,11 +94,11 @@ static int job_kinds(lua_State *L)
 	return 1;
 }
 
-/* start(a position in job_kinds(), JSON) -> the job's number and label */
+/* start(a name from job_kinds(), JSON) -> the job's number and label */
 static int start(lua_State *L)
 {
 	struct lab *lab = check_running(L);
-	const struct job_type *type = job_types[luaL_checkinteger(L, 1) - 1];
+	const struct job_type *type = job_type_named(luaL_checkstring(L, 1));
 	struct error err;
 	int line;
 	const struct script_file *file = engine_where(L, &line);

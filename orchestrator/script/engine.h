@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One Lua state and the labs that it started. The API is written in Lua (script/lua/), on a table
- * of primitives that scenarios never see.
+ * One Lua state and the labs that it started.
+ *
+ * The API that scenarios see is written in Lua (script/lua/, built into the program), on a table of
+ * primitives (core_*.c) that they never see. Options cross as JSON, and are checked by the fabric
+ * or the lab, not here. The same script runs to a verdict, on paper with no guest, or a line at a
+ * time at a prompt (script.h). It must repeat exactly, so pairs() has a fixed order and the limits
+ * on a script count steps and bytes, never wall time.
  *
  * A scenario's mistake is an ordinary Lua error, which pcall may catch. A halt (a lab that failed,
  * a limit, the end of a dry run) is remembered here, and no Lua code gets past it.

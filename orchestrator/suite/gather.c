@@ -41,7 +41,7 @@ static struct run *add_run(struct gatherer *gatherer, const char *name, const ch
 	return run;
 }
 
-/* The first run is slimmed only once there is a second. */
+/* A lone run keeps its series. With several, each is cut down to what tables need. */
 static void slim(const struct gatherer *gatherer, struct run *run)
 {
 	const struct runs *runs = &gatherer->batch->runs;

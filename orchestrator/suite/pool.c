@@ -63,7 +63,10 @@ static void close_pipes(struct pollfd *pipes, size_t count)
 	}
 }
 
-/* For a run whose worker cannot speak for it. If even this cannot be saved, the claim stands. */
+/*
+ * Saves why a worker died. If that cannot be written, the earlier "no verdict" stays in
+ * result.json.
+ */
 static void give_up(struct run *run, const struct error *why)
 {
 	struct error ignored;
@@ -301,7 +304,9 @@ int pool_run(struct run *runs, size_t count, const struct pool_options *options,
 
 	interrupts_catch();
 	signal(SIGCHLD, SIG_DFL);
-	/* One folder's refusal must not leave an earlier verdict in the others. */
+	/*
+	 * Goes on past a folder that cannot be written, so that the others lose their old verdicts.
+	 */
 	for (size_t i = 0; i < count; i++) {
 		if (runs[i].result)
 			continue;

@@ -1,5 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Does runs, each in a process of its own, so that a crash or a hang costs only that run. */
+/*
+ * Doing runs. Each gets a worker process of its own (worker.h), so that a crash or a hang costs
+ * only that run. The pool keeps a number of workers busy, kills one that outlives its budget, and
+ * reports runs in their own order, whichever ends first.
+ *
+ * A folder must never show a verdict that its latest run did not earn. So before anything starts,
+ * every run's folder gets a result.json that says "no verdict" (folder.h), and the real one
+ * replaces it last. A batch (batch.h) lists its runs in runs.json, and only those count when it is
+ * read back (gather.h). A sweep reuses a run only if nothing that it depends on has changed
+ * (resume.h).
+ */
 #ifndef SUITE_POOL_H
 #define SUITE_POOL_H
 
@@ -10,7 +20,8 @@
 struct pool_options {
 	size_t jobs;  /* at a time */
 	FILE *output; /* takes what scripts print as it comes; if NULL, each run holds its own */
-	/* Called for every run in order, when it and all before it have their results. May be NULL.
+	/*
+	 * Called for every run in order, when it and all before it have their results. May be NULL.
 	 */
 	void (*done)(struct run *run, void *context);
 	void *context;

@@ -110,7 +110,6 @@ static void run_script(struct run *run, struct worker_clock *clock, FILE *output
 	options.out_dir = run->folder;
 	options.output = output;
 	options.interrupted = &interrupted;
-	// INT
 	options.progress = note_progress;
 	options.progress_context = clock;
 	script_run(run->scenario, &options, result);
@@ -120,7 +119,7 @@ static void run_script(struct run *run, struct worker_clock *clock, FILE *output
 	result_free(result);
 }
 
-/* What was measured still reaches the terminal, but is no verdict unless it is on disk too. */
+/* A result that could not be saved is still printed, but its verdict becomes "no verdict". */
 static void withdraw_verdict(struct run *run, const struct error *err)
 {
 	free(run->error);
@@ -138,7 +137,8 @@ static void send_outcome(const struct run *run, int fd)
 
 	doc_set_text(outcome, "error", run->error);
 	if (stream) {
-		/* The same digits as in result.json, so that a run reads alike when loaded later.
+		/*
+		 * The same digits as in result.json, so that a run reads alike when loaded later.
 		 */
 		json_dumpf(outcome, stream, JSON_COMPACT | JSON_REAL_PRECISION(DOC_DIGITS));
 		fclose(stream);

@@ -208,7 +208,7 @@ void roce_netem_run(struct roce_port *port)
 		leave_netem(port, skb);
 }
 
-/* Their priorities cannot be had, so they count at the priority that has sent the most. */
+/* netem does not say which frames it discarded, so they count at the busiest priority. */
 void roce_netem_empty(struct roce_port *port)
 {
 	struct roce_queue *queue, *busiest = port->queues;

@@ -282,7 +282,8 @@ void roce_calendar_settle(struct roce_calendar *calendar)
 
 		let_others_run();
 		roce_lock(calendar);
-		/* The thread wakes with this task and gives way to it, so it cannot be waited for.
+		/*
+		 * The thread wakes with this task and gives way to it, so it cannot be waited for.
 		 */
 		if (next_instant(calendar) == calendar->now && !local_softirq_pending())
 			run_instant(calendar, calendar->now);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* sch_roce: the switches, NICs and cables of a RoCEv2 fabric. core/state.h is the place to start.
+/*
+ * sch_roce: the switches, NICs and cables of a RoCEv2 fabric. core/state.h is the place to start.
  */
 #include <linux/module.h>
 #include <net/pkt_sched.h>

@@ -48,7 +48,9 @@ void roce_ingress_release(struct roce_ingress *in, struct roce_pool *pool,
 	    !roce_may_resume(limits, in->shared + in->headroom, in->shared, roce_pool_free(pool)))
 		return;
 
-	/* The next pause needs the whole headroom, and the pool has room for what is left in it. */
+	/*
+	 * Resuming moves what is left in the headroom to the pool, so the next pause has all of it.
+	 */
 	in->shared += in->headroom;
 	pool->used += in->headroom;
 	in->headroom = 0;

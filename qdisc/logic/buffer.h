@@ -38,7 +38,8 @@ static inline __u64 roce_pool_free(const struct roce_pool *pool)
 bool roce_ingress_admit(struct roce_ingress *in, struct roce_pool *pool,
 			const struct roce_prio_params *limits, __u32 bytes);
 
-/* Lets a frame go, from the headroom first. With no bytes, it only sees whether the pause can end.
+/*
+ * Lets a frame go, from the headroom first. With no bytes, it only sees whether the pause can end.
  */
 void roce_ingress_release(struct roce_ingress *in, struct roce_pool *pool,
 			  const struct roce_prio_params *limits, __u32 bytes);

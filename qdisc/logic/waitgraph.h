@@ -16,7 +16,8 @@ struct roce_wait {
 	const struct roce_prio_params *limits;
 	__u64 shared;
 	__u64 pool_size;
-	/* With no limits it runs on credits, and lets a frame in while it holds no more than this.
+	/*
+	 * With no limits it runs on credits, and lets a frame in while it holds no more than this.
 	 */
 	__u64 credit_level;
 	__u32 node; /* of the ingress; below the graph's count of nodes */

@@ -14,7 +14,8 @@ void roce_qps_reconsider(struct roce_node *node);
 /* Takes it out of its queue, or stops its wait. */
 void roce_qp_withdraw(struct roce_qp *qp);
 
-/* Tells rxe the window, in packets. Under selective repeat the NIC keeps to it, and rxe has none.
+/*
+ * Tells rxe the window, in packets. Under selective repeat the NIC keeps to it, and rxe has none.
  */
 void roce_qp_set_window(struct roce_qp *qp);
 

@@ -210,7 +210,9 @@ void roce_qp_halt(struct roce_qp *qp, bool reset)
 	roce_event_cancel(calendar, &qp->rnr_timer);
 	roce_event_cancel(calendar, &qp->cnp_timer);
 
-	/* Its user has been told that ACKs and unreliable packets were sent, so those still go. */
+	/*
+	 * rxe has already reported ACKs and unreliable packets as sent, so those must still leave.
+	 */
 	while ((skb = __skb_dequeue(&qp->frames))) {
 		if (!qp->rxe->reliable || roce_frame(skb)->lane == RXE_NIC_ACK)
 			roce_nic_send(qp->node, skb);

@@ -46,7 +46,8 @@ static inline s16 roce_distance(u16 number, u16 from)
 	return number - from;
 }
 
-/* Whether a new packet may go. Its number must be within a quarter of all from the first missing.
+/*
+ * Whether a new packet may go. Its number must be within a quarter of all from the first missing.
  */
 static inline bool roce_selective_has_room(const struct roce_selective *state, u64 window)
 {

@@ -37,7 +37,9 @@ static bool is_sending(const struct roce_queue *queue)
 	       roce_frame(port->sending)->prio == queue->prio;
 }
 
-/* Credits send no pauses to vote with, so there the deepest queue that it has fed is to blame. */
+/*
+ * Under PFC the blame is noted at each pause. Under credits it is the deepest queue this port fed.
+ */
 static u32 blame_of(const struct roce_queue *queue)
 {
 	return queue->port->credit_prios & BIT(queue->prio) ? queue->blame.suspect :
@@ -107,7 +109,7 @@ static bool put_queue(struct sink *sink, struct roce_queue *queue)
 	queue->blame.votes = min(queue->blame.votes, 1U);
 	queue->blame.suspect_depth = 0;
 
-	/* Time alone changes the figures of a queue that is not at rest. */
+	/* A queue that holds frames or a pause has new figures whenever time has passed. */
 	list_del_init(&queue->stats.in_dirty);
 	queue->stats.dirty = false;
 	if (record.state || record.queue_bytes || record.ingress_bytes || is_sending(queue))
@@ -201,7 +203,8 @@ static struct roce_rec_ledger read_ledger(struct roce_lab *lab)
 	return ledger;
 }
 
-/* On a real clock another CPU may have a frame inside veth just now; one that is lost stays lost.
+/*
+ * On a real clock another CPU may have a frame inside veth just now; one that is lost stays lost.
  */
 static struct roce_rec_ledger steady_ledger(struct roce_lab *lab)
 {

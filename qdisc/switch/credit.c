@@ -92,7 +92,10 @@ void roce_credit_train(struct roce_port *port)
 		changed |= queue->credit.far_buffer != buffer_of(in);
 		queue->credit.far_buffer = buffer_of(in);
 	}
-	/* What netem holds cannot be counted, so a link that is in step is left alone. */
+	/*
+	 * Frames inside netem cannot be counted, so credits are reset only if the two ends
+	 * disagree.
+	 */
 	if (!changed && port->netem && port->netem->q.qlen)
 		return;
 

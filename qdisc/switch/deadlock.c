@@ -11,7 +11,7 @@
 #include "stats/tally.h"
 #include "switch/credit.h"
 
-/* A deadlock is dated from its queues, so this bounds only the cost of searching. */
+/* How often to search. A deadlock's time comes from its queues, so it does not depend on this. */
 #define SEARCH_EVERY_NS 100000
 
 #define MOST_HOPS 256
@@ -156,7 +156,8 @@ static void add_edges(struct search *search, struct roce_queue *queue)
 		if (frame->charge != ROCE_PAUSED_FOR && frame->charge != ROCE_CREDITED)
 			continue;
 		feeder = roce_queue_peer(frame->from);
-		/* Frames from hosts are stuck too, and the pool that they hold lowers thresholds.
+		/*
+		 * Frames from hosts are stuck too, and the pool that they hold lowers thresholds.
 		 */
 		if (feeder && !feeder->waiter.vertex && !feeder->hold.starved &&
 		    frame->charge == ROCE_PAUSED_FOR)

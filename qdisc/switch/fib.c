@@ -13,7 +13,7 @@
 #include "logic/frames.h"
 #include "stats/tally.h"
 
-/* Only a program that sweeps addresses can fill the copy, which then starts again. */
+/* The cache of routes is emptied when full, which only a scan of addresses can cause. */
 #define MOST_ROUTES 16384
 
 struct roce_route {

@@ -10,7 +10,7 @@ static void trip(struct roce_queue *queue)
 {
 	struct roce_queue_counters *counters = &queue->stats.counters;
 
-	/* What the watchdog is about to break must be on record first. */
+	/* Looks for a deadlock now, before the watchdog's drops remove the evidence. */
 	roce_deadlock_search(roce_queue_lab(queue));
 	roce_count(queue, watchdog_trips, 1);
 	queue->stats.at_trip = (struct roce_storm_counts){

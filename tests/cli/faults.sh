@@ -176,7 +176,8 @@ test_frames_lost_outside_the_model_leave_no_verdict() {
 test_bad_faults_are_refused() {
 	refused 'fault.loss { at = "h1" }' 's.lua:2: fault.loss needs share = "0.1%"'
 	refused 'fault.loss { at = "h1", share = "1%", one_in = 5 }' 'takes no "share"'
-	refused 'fault.loss { at = "h1", share = "120%" }' 'must be from 0% to 100%'
+	refused 'fault.loss { at = "h1", share = "120%" }' 'share: 120% is outside 0%..100%'
+	refused 'flow { from = "h2", to = "h1", every = "200000h" }' 'every: 200000h is outside'
 	refused 'fault.down { at = "h1", evry = "1ms" }' 'Did you mean "every"?'
 	refused 'fault.down { at = "h1", every = "1ms" }' 'needs "lasting"'
 	refused 'fault.down { at = "h1", every = "1ms", lasting = "1ms" }' 'must be shorter than every'

@@ -120,7 +120,7 @@ test_a_missing_guest_is_named() {
 	no_verdict "nowhere/linux" env ROCELAB_GUEST=nowhere "$ROCELAB" run s.lua --out out
 
 	mkdir guest
-	cp "$BUILD/guest/linux" guest
+	cp "$BUILD"/guest/{linux,agent} guest
 	echo "not a module" >guest/sch_roce.ko
 	no_verdict "cannot load" ./rocelab run s.lua --out out
 	expect_status 0 env ROCELAB_GUEST="$BUILD/guest" ./rocelab run s.lua --out out

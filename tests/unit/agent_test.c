@@ -18,8 +18,10 @@ static struct error err;
 
 static int boot(__attribute__((unused)) void **state)
 {
-	lab = lab_start(model_fabric("{'links': ['h1-a', 'h2-a'], 'cable': '5m'}"),
-			&(struct lab_options){ 0 }, &err);
+	lab = lab_start(
+		model_fabric(
+			"{'links': ['h1-a', 'h2-a'], 'cable': '5m', 'switch': {'latency': '0ns'}}"),
+		&(struct lab_options){ 0 }, &err);
 	return lab && !lab_boot(lab, &err) ? 0 : error_print(&err, stderr);
 }
 
@@ -111,7 +113,7 @@ MODEL_TEST(routes_are_replaced_and_removed)
 static const struct job_record *start_flow(const char *options)
 {
 	json_t *json = parse(options);
-	int number = lab_job_start(lab, job_types[0], json, NULL, 0, &err);
+	int number = lab_job_start(lab, job_type_named("flow"), json, NULL, 0, &err);
 
 	json_decref(json);
 	if (number < 0)

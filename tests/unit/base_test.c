@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/doc.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/limits.h"
@@ -22,8 +23,7 @@ static void check_decoding(const char *bytes, size_t length, const char *wanted)
 	struct error err;
 	char *text = text_decode(bytes, length, &err);
 
-	assert_non_null(text);
-	assert_string_equal(text, wanted);
+	assert_string_equal(text ?: "nothing", wanted);
 	free(text);
 }
 
@@ -34,9 +34,10 @@ MODEL_TEST(text_comes_as_utf8_with_plain_line_ends)
 	assert_decodes("\xef\xbb\xbfx\r\ny\rz\n", "x\ny\nz\n");
 	assert_decodes("\xff\xfex\0\r\0\n\0\xb5\0", "x\n\u00b5");
 	assert_decodes("\xfe\xff\0x\xd8\x3d\xde\x00", "x\U0001f600");
-	assert_decodes("x\0y\0", "xy");
+	assert_decodes("c\0c\0=\0x\0", "cc=x");
 	assert_decodes("4\xb5s", "4\u00b5s");
 	assert_decodes("4\u00b5s", "4\u00b5s");
+	assert_decodes("\xef\xbb\xbf# caf\xe9\n4\u00b5s", "# caf\u00e9\n4\u00b5s");
 	assert_null(text_decode("\x1f\x8b\x08\0\0", 5, &err));
 	model_assert_has(err.message, "not a text file");
 }
@@ -114,8 +115,8 @@ MODEL_TEST(errors_keep_the_innermost_place_and_stay_utf8)
 	for (int i = 0; i < 3000; i++)
 		strbuf_puts(&wide, "\u20ac");
 	error_input(&err, "%s", wide.data);
-	json = json_string(err.message);
-	assert_non_null(json);
+	json = doc_new_text(err.message);
+	assert_memory_equal(json_string_value(json), wide.data, sizeof(err.message) / 3 * 3);
 	json_decref(json);
 	strbuf_free(&wide);
 }

@@ -110,7 +110,7 @@ static void a_timeout_or_a_signal_loses_nothing(void **state)
 	assert_int_equal(channel_receive(&near, &message, 0), -ETIMEDOUT);
 	signal(SIGALRM, ignore);
 	setitimer(ITIMER_REAL, &often, NULL);
-	assert_int_equal(channel_receive(&near, &message, CHANNEL_FOREVER), -EINTR);
+	assert_int_equal(channel_receive(&near, &message, 60000), -EINTR);
 	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 	assert_int_equal(channel_send(&far, json_object(), "x", 1), 0);
 	assert_int_equal(channel_receive(&near, &message, 0), 0);

@@ -78,15 +78,13 @@ MODEL_TEST(a_detour_outlives_convergence)
 /* Declares a fault on port 0 of a lab with no guest, and starts it. */
 static int strike(struct lab *lab, const char *kind, const char *options, struct error *error)
 {
-	const struct job_type *const *type = job_types;
+
 	g_autofree char *quoted = model_quoted(options);
 	json_t *json = json_loads(quoted, 0, NULL);
 	struct job *job;
 
-	while (strcmp((*type)->name, kind) != 0)
-		type++;
 	json_object_set_new(json, "at", json_string(lab->fabric->ports[0].place));
-	job = lab_job(lab, lab_job_start(lab, *type, json, NULL, 0, error));
+	job = lab_job(lab, lab_job_start(lab, job_type_named(kind), json, NULL, 0, error));
 	json_decref(json);
 	assert_non_null(job);
 	return job->type->start(lab, job, error);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the guest's x86 interpreter takes from the kernel's headers, so that it builds for a test.
+/*
+ * What the guest's x86 interpreter takes from the kernel's headers, so that it builds for a test.
  */
 #ifndef TESTS_KERNEL_STAND_IN_H
 #define TESTS_KERNEL_STAND_IN_H

@@ -31,8 +31,10 @@ static void merging_buckets_keeps_sums_and_peaks(void **state)
 	}
 }
 
-/* Adds each of 1 to 2^20 once. The bins must ascend, and none may be wider than a part of its
- * value. */
+/*
+ * Adds each of 1 to 2^20 once. The bins must ascend, and none may be wider than a part of its
+ * value.
+ */
 static void check_bins(struct roce_grain grain, unsigned int bins, unsigned int part,
 		       __u64 least_width)
 {

@@ -16,8 +16,10 @@ static const struct roce_prio_params fixed = { .threshold_bytes = 40000, .xon_by
 
 static const struct roce_prio_params dynamic = { .alpha = ROCE_ONE, .xon_bytes = 10000 };
 
-/* Vertices 0 to 3 are a ring and 4 feeds it. Each holds 50 KB, of which the ring's last has `last`
- * in it. */
+/*
+ * Vertices 0 to 3 are a ring and 4 feeds it. Each holds 50 KB, of which the ring's last has `last`
+ * in it.
+ */
 static unsigned int stuck_in_ring(struct roce_wait like, __u64 last, __u32 *on_cycle)
 {
 	struct roce_wait_edge edges[] = {

@@ -50,7 +50,7 @@ struct sample {
 u64 memory[512] __attribute__((aligned(4096)));
 #define MIDDLE ((unsigned long)&memory[256])
 
-static struct watch watch;
+static struct watch watched;
 static pid_t child;
 
 size_t peek_memory(void *to, unsigned long address, size_t size)
@@ -59,23 +59,23 @@ size_t peek_memory(void *to, unsigned long address, size_t size)
 	return size;
 }
 
-struct watched_word *watch_word(struct watch *into, unsigned long address)
+struct watched_word *watch_word(struct watch *watch, unsigned long address)
 {
 	const u64 *place = (const u64 *)(address & ~7UL);
 
-	for (unsigned int i = 0; i < into->count; i++)
-		if (into->words[i].place == place)
-			return &into->words[i];
+	for (unsigned int i = 0; i < watch->count; i++)
+		if (watch->words[i].place == place)
+			return &watch->words[i];
 	if (address - (unsigned long)memory >= sizeof(memory))
 		return NULL;
-	into->words[into->count] = (struct watched_word){ address & ~7UL, place, *place, *place };
-	return &into->words[into->count++];
+	watch->words[watch->count] = (struct watched_word){ address & ~7UL, place, *place, *place };
+	return &watch->words[watch->count++];
 }
 
-bool watch_add(struct watch *into, unsigned long address, size_t size)
+bool watch_add(struct watch *watch, unsigned long address, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		watch_word(into, address + i);
+		watch_word(watch, address + i);
 	return true;
 }
 
@@ -107,8 +107,10 @@ static u64 awkward_value(struct rng *rng)
 	return rng_below(rng, 1ULL << 32) << 32 | rng_below(rng, 1ULL << 32);
 }
 
-/* rbx, r13 and the fs segment point at the middle of the memory, r12 is 3, and rsp, rbp and rdi are
- * further on. */
+/*
+ * rbx, r13 and the fs segment point at the middle of the memory, r12 is 3, and rsp, rbp and rdi are
+ * further on.
+ */
 static void set_up(unsigned long *regs, const struct sample *sample, struct rng *rng)
 {
 	assert_int_equal(ptrace(PTRACE_GETREGS, child, NULL, regs), 0);
@@ -125,7 +127,7 @@ static void set_up(unsigned long *regs, const struct sample *sample, struct rng 
 	regs[RIP] = (unsigned long)sample->code;
 	regs[ORIG_RAX] = -1UL;
 	regs[EFLAGS] = (regs[EFLAGS] & ~ALL_FLAGS) | (rng_below(rng, 4096) & ALL_FLAGS);
-	watch.count = 0;
+	watched.count = 0;
 }
 
 static void step_processor(unsigned long *regs)
@@ -148,11 +150,11 @@ static void compare_with_processor(const struct sample *sample, struct rng *rng)
 	memcpy(dry, real, sizeof(dry));
 	memcpy(before, memory, sizeof(memory));
 	memcpy(imagined, memory, sizeof(memory));
-	if (!dry_run_step(dry, &watch))
+	if (!dry_run_step(dry, &watched))
 		fail_msg("%s is not known", sample->text);
 	assert_memory_equal(memory, before, sizeof(memory));
-	for (unsigned int i = 0; i < watch.count; i++)
-		imagined[watch.words[i].place - memory] = watch.words[i].imagined;
+	for (unsigned int i = 0; i < watched.count; i++)
+		imagined[watched.words[i].place - memory] = watched.words[i].imagined;
 
 	step_processor(real);
 	real[EFLAGS] &= ALL_FLAGS & ~sample->undefined;
@@ -163,7 +165,8 @@ static void compare_with_processor(const struct sample *sample, struct rng *rng)
 				 dry[i], real[i]);
 	if (memcmp(imagined, memory, sizeof(memory)) != 0)
 		fail_msg("%s: the memory differs", sample->text);
-	assert_int_equal(dry_run_changed_nothing(&watch), !memcmp(before, memory, sizeof(memory)));
+	assert_int_equal(dry_run_changed_nothing(&watched),
+			 !memcmp(before, memory, sizeof(memory)));
 }
 
 /* clang-format off */
@@ -259,7 +262,7 @@ static void what_it_cannot_be_sure_of_is_refused(__attribute__((unused)) void **
 
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
 		set_up(regs, &samples[i], &rng);
-		if (dry_run_step(regs, &watch))
+		if (dry_run_step(regs, &watched))
 			fail_msg("%s was run", samples[i].text);
 		assert_int_equal(regs[RIP], (unsigned long)samples[i].code);
 	}
@@ -271,7 +274,7 @@ static enum operands operands_of(const struct sample *sample)
 	unsigned long regs[REGISTERS];
 
 	set_up(regs, sample, &rng);
-	return watch_operands(&watch, regs);
+	return watch_operands(&watched, regs);
 }
 
 static void every_byte_that_an_instruction_touches_is_watched(__attribute__((unused)) void **state)
@@ -296,9 +299,9 @@ static void every_byte_that_an_instruction_touches_is_watched(__attribute__((unu
 		unsigned int count;
 
 		assert_int_equal(operands_of(sample), OPERANDS_WATCHED);
-		count = watch.count;
-		watch_add(&watch, MIDDLE + sample->offset, sample->size);
-		if (watch.count != count)
+		count = watched.count;
+		watch_add(&watched, MIDDLE + sample->offset, sample->size);
+		if (watched.count != count)
 			fail_msg("%s touches a word that is not watched", sample->text);
 	}
 }

@@ -13,7 +13,7 @@
 /* TCA_NETEM_PRNG_SEED of Linux 6.6, which Debian 12's headers and libnl predate. */
 #define NETEM_ATTR_SEED 14
 
-/* A cable holds whatever is on it. */
+/* A cable never overflows, so netem's limit on frames is out of reach. */
 #define NETEM_LIMIT INT32_MAX
 
 static uint32_t probability(double share)

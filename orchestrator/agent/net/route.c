@@ -21,7 +21,7 @@ static int add_hop(struct rtnl_route *route, const struct net *net, uint32_t por
 	if (!address)
 		return -1;
 	rtnl_route_nh_set_gateway(hop, address);
-	/* Cables have no subnets. */
+	/* A cable has no subnet, so a gateway must be marked as on-link. */
 	rtnl_route_nh_set_flags(hop, RTNH_F_ONLINK);
 	nl_addr_put(address);
 	return 0;
@@ -32,7 +32,7 @@ static void build(struct rtnl_route *route, const struct net *net, const struct 
 {
 	rtnl_route_set_priority(route, wanted->metric);
 	if (wanted->remove) {
-		/* These two match any route. */
+		/* This scope and this type match any route. */
 		rtnl_route_set_type(route, RTN_UNSPEC);
 		rtnl_route_set_scope(route, RT_SCOPE_NOWHERE);
 		rtnl_route_build_del_request(route, 0, message);

@@ -67,7 +67,7 @@ void qdisc_add(struct netlink_batch *batch, const struct net *net, uint32_t port
 		    &roce_defaults, &net->ports[port].config, true);
 }
 
-/* Takes the ports from what is remembered to configs, or back. */
+/* Sends the ports these configs, or to undo that, the ones that they had before. */
 static int send_changes(const struct net *net, const struct roce_config *configs, size_t count,
 			bool back, struct error *err)
 {

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The nodes' verbs devices, each opened when traffic first needs it and kept until the end. */
+/*
+ * RDMA for built-in traffic, through libibverbs as any program would do it. The agent is one
+ * process that acts for every host, so it opens a node's device from inside that node's namespace,
+ * when traffic first needs it, and keeps it until the end. Completions and device events arrive as
+ * callbacks of the loop. connection.h joins two queue pairs, and payload.h has what they send.
+ */
 #ifndef AGENT_VERBS_VERBS_H
 #define AGENT_VERBS_VERBS_H
 

@@ -27,7 +27,7 @@ struct spot {
 	bool nic;
 	bool roce;   /* RoCE uses this priority here */
 	bool pauses; /* it is lossless under PFC */
-	/* What a rule that is broken leaves: */
+	/* What a broken rule reports: */
 	struct strbuf text;
 	const struct assignment *blame; /* the latest of the values that it cited */
 };

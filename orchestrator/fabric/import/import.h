@@ -39,7 +39,8 @@ struct flow_list {
 	size_t count;
 };
 
-/* One reading of a file. The caller sets notes, err and the fields for the content that it wants.
+/*
+ * One reading of a file. The caller sets notes, err and the fields for the content that it wants.
  */
 struct import {
 	const char *path;

@@ -300,7 +300,7 @@ static int apply_load(struct application *work, const struct entry *entry, const
 		result = read_file(path, entry->value + strlen(file), &sheet, work->err);
 	if (!result)
 		result = apply_loaded(work, &sheet, where, &target, path);
-	/* A preset is no place to look for a mistake. */
+	/* A message should point at the user's own line, and not into a preset. */
 	if (result && preset)
 		work->err->file[0] = '\0';
 	free(file);

@@ -100,7 +100,7 @@ static uint32_t *slot_at(const struct settings *store, uint32_t port, int index,
 	return &store->slots[port * store->port_slots + store->first_slot[id] + within];
 }
 
-/* The later of two assignments, but a guess yields to anything. */
+/* The later of two assignments, except that an assumed value loses to any given one. */
 static uint32_t stronger(const struct settings *store, uint32_t a, uint32_t b)
 {
 	if (a && b && store->log[a - 1].guess != store->log[b - 1].guess)
@@ -205,7 +205,7 @@ static double given(const struct fabric *fabric, uint32_t port, enum setting_id 
 	return setting_source(fabric, port, 0, id).value;
 }
 
-/* The port whose NIC's settings speak for this one. */
+/* The port to read NIC settings from: this one at a NIC, and a NIC's at a switch. */
 static uint32_t nic_port_for(const struct fabric *fabric, uint32_t port)
 {
 	const struct port *at = &fabric->ports[port];

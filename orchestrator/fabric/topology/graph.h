@@ -13,8 +13,10 @@ struct medium {
 	uint64_t delay_ns;
 };
 
-/* Starts as { .names = names_new() }. Only the name, kind, host, rail and file_id of its nodes are
- * filled in. */
+/*
+ * Starts as { .names = names_new() }. Only the name, kind, host, rail and file_id of its nodes are
+ * filled in.
+ */
 struct graph {
 	struct node *nodes;
 	uint32_t node_count;

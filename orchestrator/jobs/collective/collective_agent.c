@@ -64,7 +64,9 @@ static void tell_sender(struct strand *strand)
 	connection_send(&strand->clear.from, &request);
 }
 
-/* The strict turn keeps a ring from locking: what a message waits for was cleared before it. */
+/*
+ * Senders are cleared in a fixed order, so a ring cannot lock: all that a message needs came first.
+ */
 static void admit(struct rank *rank)
 {
 	while (rank->room > 0 && rank->uncleared) {

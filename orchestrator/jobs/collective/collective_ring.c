@@ -11,7 +11,7 @@
 #define MOST_SLICE_BYTES (256 << 10)
 #define MOST_SLICES 32
 
-/* Behind the slowest link the whole ring's blocks gather; this many may be posted at once. */
+/* All of a ring's blocks can queue at its slowest link. A rank may have this many posted. */
 #define POSTED_BLOCKS 16
 
 static uint64_t clamp(uint64_t value, uint64_t lowest, uint64_t highest)

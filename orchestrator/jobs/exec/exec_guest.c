@@ -8,7 +8,7 @@
 #define DROP_QUIETLY "4"
 #define DROP_NAMES "2"
 
-/* A guest has one lab in its life, so one of these. */
+/* Static, since a guest runs only one lab in its life. */
 static struct {
 	struct watch watch;
 	struct agent *agent;

@@ -28,7 +28,8 @@ struct process {
 /* Returns once the process runs its program, or has said why it cannot and exited. */
 int process_spawn(struct process *process, const struct spawn *spawn, struct error *err);
 
-/* Kills a process that has not been reaped, and its descendants, even those that left its session.
+/*
+ * Kills a process that has not been reaped, and its descendants, even those that left its session.
  */
 void process_kill_all(const struct process *process);
 

@@ -89,7 +89,6 @@ void subflow_finished(struct subflow *subflow)
 
 void subflow_failed(struct subflow *subflow, const char *status, const char *text)
 {
-
 	report(subflow->transfer, "error", json_pack("{s:s, s:s}", "status", status, "text", text));
 	end_transfer(subflow->transfer);
 }

@@ -21,7 +21,7 @@
 #include "lab/guest/guest_log.h"
 #include "lab/guest/guest_process.h"
 
-/* Only a guest that hangs meets these, even under emulation on a busy machine. */
+/* Timeouts that only a hung guest reaches, even under emulation on a busy machine. */
 #define BOOT_TIMEOUT_MS 300000
 #define LEAK_CHECK_TIMEOUT_MS 600000
 #define DEATH_TIMEOUT_MS 2000

@@ -124,7 +124,8 @@ static _Noreturn void become_kernel(const struct guest_launch *launch, pid_t par
 	raise_limit(RLIMIT_FSIZE);
 	/* A panic aborts. A limit of 1, unlike 0, also keeps the core from a crash collector. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 });
-	/* The kernel takes the gap before a randomized heap for more memory. Refusal is harmless.
+	/*
+	 * The kernel takes the gap before a randomized heap for more memory. Refusal is harmless.
 	 */
 	personality(ADDR_NO_RANDOMIZE);
 	if (!place_descriptors(launch))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The page of several runs, below its table: each measure against what was varied.
+/* global Chart, PALETTE, compareLabs, el, pageData, peak */
 "use strict";
 
 const MOST_PLOTS = 24;

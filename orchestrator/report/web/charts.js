@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Charts with a legend of switches, and stacks of them on one time axis.
+/* global Dygraph, amount, el, peak */
+/* exported PALETTE, TOTAL_COLOUR, colourOf, Chart, TimeStack, compareLabs */
 "use strict";
 
 const PALETTE = ["#0b62a4", "#d9730d", "#1a8a4a", "#b8336a", "#6f52b5", "#0f8f96", "#8a6d1d", "#c0392b",

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The drawing of a fabric at one instant. The half of a cable next to a node is that node's port.
+/* global EVENT_STYLES, amount, el, peak, table */
+/* exported FabricMap */
 "use strict";
 
 const MAP_WIDTH = 820;
@@ -31,7 +33,7 @@ function tiersOf({ nodes, links }) {
         grew = true;
       }
   }
-  const tierOf = (node) => tiers.get(node.name) ?? 1;
+  const tierOf = (node) => (tiers.has(node.name) ? tiers.get(node.name) : 1);
   const used = [...new Set(nodes.map(tierOf))].sort((a, b) => b - a);
   return used.map((tier) => nodes.filter((node) => tierOf(node) === tier));
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Elements, units and CSV. Text from a result only ever becomes a text node or an attribute.
+/* exported el, table, amount, peak, download, pageData */
 "use strict";
 
 const SVG_TAGS = new Set(["svg", "g", "line", "rect", "circle", "path", "text", "title"]);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The page of one run, below its verdict.
+/* global EVENT_STYLES, FabricMap, amount, compareLabs, drawTimeline, el, pageData, table */
 "use strict";
 
 const OPEN_ROWS = 15;

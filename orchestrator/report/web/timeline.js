@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // One lab's charts, with its faults and events on their time axis.
+/* global TOTAL_COLOUR, TimeStack, amount, colourOf, download, el, peak */
+/* exported EVENT_STYLES, drawTimeline */
 "use strict";
 
 const SHOWN_PORTS = 4;

@@ -65,12 +65,12 @@ local function describe_traffic(kind, usage, options)
   }
 end
 
-local function starter(position, kind)
+local function starter(kind)
   local usage = kind.usage or kind.name .. ' { at = "leaf1-spine1" }'
   return function(options, ...)
     mistake.check_no_more(usage, ...)
     local number = lab.need(kind.name)
-    local id, label = core.start(position, json.encode(options, kind.name, usage))
+    local id, label = core.start(kind.name, json.encode(options, kind.name, usage))
     if kind.traffic then
       describe_traffic(kind.name, usage, options)
     end
@@ -84,10 +84,10 @@ local function starter(position, kind)
 end
 
 api.fault = {}
-for position, kind in ipairs(core.job_kinds()) do
+for _, kind in ipairs(core.job_kinds()) do
   local fault = kind.name:match "^fault%.(.*)"
   local owner = fault and api.fault or api
-  owner[fault or kind.name] = starter(position, kind)
+  owner[fault or kind.name] = starter(kind)
 end
 
 local FAULTS = mistake.names(api.fault)

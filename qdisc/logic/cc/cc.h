@@ -53,7 +53,8 @@ struct roce_cc_ops {
 	__u64 (*rate)(void *state, const struct roce_cc_env *env);
 	/* When the rate may next rise with no news, or ROCE_NEVER. */
 	__u64 (*rises_at)(const void *state);
-	/* Unacknowledged bytes, or 0 for no limit; asked at the start and after each piece of news.
+	/*
+	 * Unacknowledged bytes, or 0 for no limit; asked at the start and after each piece of news.
 	 */
 	__u64 (*window)(void *state, const struct roce_cc_env *env);
 };
