@@ -69,10 +69,11 @@ static char *plain_lines(const char *text)
 
 		text += text_starts(text, "\ufeff") ? strlen("\ufeff") : 0;
 		length = strcspn(text, "\r\n");
-		add_utf8(&out, "autodetect_utf8", text, length);
+		/* With the byte that ends it, or a last Latin-1 letter would pass for cut-off
+		 * UTF-8. */
+		add_utf8(&out, "autodetect_utf8", text, length + 1);
 		text += length;
-		if (*text)
-			strbuf_putc(&out, '\n');
+		out.data[out.length - 1] = *text ? '\n' : '\0';
 		text += text_starts(text, "\r\n") ? 2 : *text != '\0';
 	}
 	return strbuf_take(&out);

@@ -38,6 +38,7 @@ MODEL_TEST(text_comes_as_utf8_with_plain_line_ends)
 	assert_decodes("4\xb5s", "4\u00b5s");
 	assert_decodes("4\u00b5s", "4\u00b5s");
 	assert_decodes("\xef\xbb\xbf# caf\xe9\n4\u00b5s", "# caf\u00e9\n4\u00b5s");
+	assert_decodes("caf\xe9", "caf\u00e9");
 	assert_null(text_decode("\x1f\x8b\x08\0\0", 5, &err));
 	model_assert_has(err.message, "not a text file");
 }
