@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 600
 FUZZ := $(BUILD)/fuzz
 FUZZ_CFLAGS = $(ALL_CFLAGS) -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_MODEL := $(patsubst %.c,$(FUZZ)/%.o,tests/fuzz/model.c tests/fuzz/mutate.c \
-	$(filter orchestrator/base/% orchestrator/fabric/%,$(SOURCES)))
+	$(filter orchestrator/base/% orchestrator/fabric/% qdisc/logic/cc/%,$(SOURCES)))
 
 fuzz_options_words := -max_len=512 -dict=$(FUZZ)/names.dict tests/fuzz/seeds
 fuzz_options_files := -max_len=4096 -dict=$(FUZZ)/names.dict tests/fixtures/import

@@ -49,13 +49,13 @@ static const char *known_word(struct rng *rng)
 {
 	size_t options = 0;
 
-	while (shape_options[options])
+	while (shape_options[options].name)
 		options++;
 	switch (rng_below(rng, 4)) {
 	case 0:
 		return setting_table[rng_below(rng, SETTING_COUNT)].name;
 	case 1:
-		return shape_options[rng_below(rng, options)];
+		return shape_options[rng_below(rng, options)].name;
 	default:
 		return edges[rng_below(rng, ARRAY_SIZE(edges))];
 	}
