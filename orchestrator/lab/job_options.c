@@ -140,14 +140,16 @@ static void read_text(struct options *options, const struct job_option *row, con
 static char **read_list(struct options *options, const struct job_option *row, json_t *json)
 {
 	struct members items = doc_members(json);
-	char **list = g_malloc0_n(items.count + 2, sizeof(*list));
+	g_autoptr(GStrvBuilder) list = g_strv_builder_new();
 	bool texts = items.count ? items.count <= LONGEST_LIST : option_is_text(json);
 
-	list[0] = g_strdup(json_string_value(json));
+	if (json_is_string(json))
+		g_strv_builder_add(list, json_string_value(json));
 	for (size_t i = 0; texts && i < items.count; i++) {
 		texts = strtoull(items.items[i].key, NULL, 10) == i + 1 &&
 			option_is_text(items.items[i].value);
-		list[i] = g_strdup(json_string_value(items.items[i].value));
+		if (texts)
+			g_strv_builder_add(list, json_string_value(items.items[i].value));
 	}
 	if (!texts)
 		options_fail(
@@ -155,16 +157,15 @@ static char **read_list(struct options *options, const struct job_option *row, j
 			"%s must be text in quotes, or a list of such: at most %d, each of under 128KiB.",
 			row->name, LONGEST_LIST);
 	members_free(&items);
-	return list;
+	return g_strv_builder_end(list);
 }
 
 static void read_place(struct options *options, const struct job_option *row, json_t *json,
 		       struct place *place)
 {
-	char **list = read_list(options, row, json);
+	g_auto(GStrv) list = read_list(options, row, json);
 	g_autofree char *text = g_strjoinv(",", list);
 
-	g_strfreev(list);
 	if (options->failed)
 		return;
 	if ((row->form == FORM_NICS ? place_parse_nics : place_parse)(options->fabric, text, place,
