@@ -30,6 +30,7 @@ struct verbs;
 struct agent {
 	struct net *net; /* NULL until the lab is built */
 	struct loop *loop;
+	struct watch shutdowns;
 	bool native;
 	struct task *tasks; /* those that run, newest first */
 	struct task *ended;

@@ -2,6 +2,7 @@
 #include "agent/agent_meter.h"
 
 #include "base/alloc.h"
+#include <sys/param.h>
 
 #define TCP_SAMPLES 512
 #define TCP_FIRST_SHIFT 10
@@ -36,27 +37,51 @@ void agent_meter_read(struct agent_meter *meter, uint64_t now_ns, uint64_t bytes
 	roce_series_add(&meter->series, now_ns, roce_meter_column(METER_goodput_bytes), bytes);
 	if (record->last_accept_ns && now_ns - record->last_accept_ns > record->longest_stall_ns)
 		record->longest_stall_ns = now_ns - record->last_accept_ns;
+	record->first_accept_ns = record->first_accept_ns ?: now_ns;
 	record->last_accept_ns = now_ns;
 	meter->changed = true;
+}
+
+void agent_meter_wait(struct agent_meter *meter, uint64_t ns, bool goes_on)
+{
+	meter->record.longest_wait_ns = MAX(meter->record.longest_wait_ns, ns);
+	if (goes_on)
+		meter->record.waiting_ns = MAX(meter->record.waiting_ns, ns);
+	meter->changed = true;
+}
+
+static void put_times(struct roce_histogram *times, size_t number, uint16_t kind,
+		      struct strbuf *records)
+{
+	struct roce_rec_level level = { .port = number, .kind = kind };
+
+	roce_histogram_take(times, &level);
+	strbuf_add(records, &level, sizeof(level));
+	strbuf_add(records, times->bins, level.head.size - sizeof(level));
 }
 
 void agent_meters_harvest(struct agent *agent, struct strbuf *records)
 {
 	for (size_t number = 0; number < agent->meter_count; number++) {
 		struct agent_meter *meter = agent->meters[number];
-		struct roce_rec_level level = { .port = number, .kind = ROCE_LEVEL_LATENCY };
+		bool had_overdue;
 
 		if (!meter)
 			continue;
 		if (meter->changed)
 			strbuf_add(records, &meter->record, sizeof(meter->record));
-		meter->changed = false;
+		/* The next harvest must say whether a wait has ended, and what is still overdue. */
+		meter->changed = meter->record.waiting_ns;
 		meter->record.longest_stall_ns = 0;
-		if (!meter->latencies.count)
-			continue;
-		roce_histogram_take(&meter->latencies, &level);
-		strbuf_add(records, &level, sizeof(level));
-		strbuf_add(records, meter->latencies.bins, level.head.size - sizeof(level));
+		meter->record.waiting_ns = meter->record.longest_wait_ns = 0;
+		had_overdue = meter->had_overdue;
+		meter->had_overdue = meter->overdue.count;
+		if (meter->latencies.count)
+			put_times(&meter->latencies, number, ROCE_LEVEL_LATENCY, records);
+		if (meter->abandoned.count)
+			put_times(&meter->abandoned, number, ROCE_LEVEL_ABANDONED, records);
+		if (meter->overdue.count || had_overdue)
+			put_times(&meter->overdue, number, ROCE_LEVEL_OVERDUE, records);
 	}
 }
 
@@ -83,6 +108,8 @@ void agent_meters_free(struct agent *agent)
 		if (!agent->meters[number])
 			continue;
 		free(agent->meters[number]->latencies.bins);
+		free(agent->meters[number]->abandoned.bins);
+		free(agent->meters[number]->overdue.bins);
 		free(agent->meters[number]->series.values);
 		free(agent->meters[number]);
 	}

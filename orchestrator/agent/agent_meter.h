@@ -11,7 +11,11 @@
 #include "logic/series.h"
 
 struct agent_meter {
-	struct roce_histogram latencies; /* since the last harvest */
+	/* Of messages, since the last harvest. */
+	struct roce_histogram latencies;
+	struct roce_histogram abandoned;
+	struct roce_histogram overdue;
+	bool had_overdue; /* at the last harvest */
 
 	struct roce_rec_meter record; /* TCP adds to its counters, and sets changed */
 	bool changed;
@@ -27,6 +31,9 @@ struct agent_meter *agent_tcp_meter(struct agent *agent, uint32_t number);
 
 /* Notes, for the series and the stalls, that a TCP receiver read this much now. */
 void agent_meter_read(struct agent_meter *meter, uint64_t now_ns, uint64_t bytes);
+
+/* Notes how long a TCP sender has waited for its bytes to arrive, and whether it still does. */
+void agent_meter_wait(struct agent_meter *meter, uint64_t ns, bool goes_on);
 
 /* Append the records of what has changed since the last call, and of every series up to now. */
 void agent_meters_harvest(struct agent *agent, struct strbuf *records);

@@ -14,6 +14,10 @@ int serve_configure(struct agent *agent, struct request *request, struct error *
 int serve_read(struct agent *agent, struct request *request, struct error *err);
 int serve_netem(struct agent *agent, struct request *request, struct error *err);
 
+/* shutdowns.c: starts to listen for devices that are set up or down, and takes in what has come. */
+int shutdowns_watch(struct agent *agent, struct error *err);
+void shutdowns_take(struct agent *agent);
+
 int serve_advance(struct agent *agent, struct request *request, struct error *err);
 int serve_stop(struct agent *agent, struct request *request, struct error *err);
 

@@ -40,6 +40,7 @@ int serve_routes(struct agent *agent, struct request *request, struct error *err
 {
 	struct netlink_batch *batch = netlink_batch_new();
 
+	shutdowns_take(agent);
 	for (size_t at = 0; at < request->blob_length;) {
 		const struct net_route *route = (const void *)((const char *)request->blob + at);
 

@@ -49,7 +49,7 @@ int serve_build(struct agent *agent, struct request *request, struct error *err)
 	agent->net->ports = request_take(request, ports * sizeof(struct net_port));
 	agent->net->port_count = ports;
 	if (!net_build(agent->net, err) && !serve_routes(agent, request, err) &&
-	    !start_clock(agent, err))
+	    !shutdowns_watch(agent, err) && !start_clock(agent, err))
 		return 0;
 	net_free(agent->net);
 	agent->net = NULL;

@@ -65,7 +65,7 @@ static void inspect_jobs(const char *path, const struct script_plan *plan, struc
 		struct error ignored;
 		struct place from;
 
-		if (job->tcp || job->dscp <= 0 ||
+		if (job->tcp || job->dscp < 0 ||
 		    place_parse_nics(plan->fabric, job->from, &from, &ignored))
 			continue;
 		fabric_check_dscp(plan->fabric, &from, (unsigned int)job->dscp, path, job->line,

@@ -35,7 +35,7 @@ void traffic_prepare(struct lab *lab, struct job *job, const struct place *sende
 			rate += fabric->ports[node->ports[n]].rate_bps;
 		spec->line_bps = MAX(spec->line_bps, rate);
 	}
-	spec->round_trip_ns = fabric->longest_trip_ns;
+	spec->round_trip_ns = job->record->round_trip_ns = fabric->longest_trip_ns;
 }
 
 uint32_t traffic_add_meter(struct lab *lab, struct job *job, uint32_t from, uint32_t to)
@@ -83,13 +83,33 @@ int traffic_start(struct lab *lab, struct job *job, struct error *error)
 }
 
 /* A meter's traffic is over once the one transfer that it has is. */
-static void end_meter(struct lab *lab, const struct job *job, const json_t *event)
+static void end_meter(struct lab *lab, const struct job *job, const json_t *event, bool failed)
 {
+	const struct traffic_spec *spec = job->own;
 	struct roce_meter_key key = { .meter = (uint32_t)doc_whole(event, "meter") };
 	struct meter *meter = history_meter(lab->history, &key);
 
-	if (meter && ((struct traffic_spec *)job->own)->meter_each)
+	if (!meter)
+		return;
+	if (failed && !meter->failed_epoch)
+		meter->failed_epoch = history_epoch(lab->history);
+	if (spec->meter_each)
 		meter->end_ns = doc_whole(event, "at");
+}
+
+static struct transfer_record transfer_of(const struct lab *lab, const json_t *event)
+{
+	return (struct transfer_record){ doc_whole(event, "start"), doc_whole(event, "at"),
+					 doc_whole(event, "bytes"), history_epoch(lab->history) };
+}
+
+/* One that the agent has announced is no longer under way. */
+static void close_transfer(const struct lab *lab, struct job_record *record, const json_t *event)
+{
+	uint64_t number = doc_whole(event, "under_way");
+
+	if (number && number <= record->begun_count)
+		record->begun[number - 1].epoch = history_epoch(lab->history);
 }
 
 static uint32_t node_of(const struct lab *lab, const json_t *event, const char *name)
@@ -118,18 +138,19 @@ static void take_error(struct lab *lab, struct job *job, const json_t *event)
 static void take_totals(struct lab *lab, struct job *job, const json_t *event)
 {
 	struct job_record *record = job->record;
+	size_t unfinished = 0;
 
 	if (doc_whole(event, "corrupt") > record->wrong)
 		record->wrong = doc_whole(event, "corrupt");
-
-	record->unfinished = doc_whole(event, "unfinished");
-	if (!record->unfinished || !lab->options.result)
+	for (size_t i = 0; i < record->begun_count; i++)
+		unfinished += record->begun[i].epoch == NO_EPOCH;
+	if (!unfinished || record->planned || !lab->options.result)
 		return;
-	result_add_note(lab->options.result,
-			"The %s was cut off with %" PRIu64 " transfers unfinished, so its "
-			"completion times lack the slowest. With arrivals in place of lasting, "
-			"they finish.",
-			record->label, record->unfinished);
+	result_add_note(
+		lab->options.result,
+		"The %s was cut off with %zu transfers unfinished, which count only "
+		"with their age at that time. With arrivals in place of lasting, they finish.",
+		record->label, unfinished);
 }
 
 int traffic_event(struct lab *lab, struct job *job, json_t *event, const struct message *reply,
@@ -141,17 +162,18 @@ int traffic_event(struct lab *lab, struct job *job, json_t *event, const struct 
 	(void)reply;
 	(void)error;
 	if (!strcmp(name, "transfer") || !strcmp(name, "round")) {
-		*ARRAY_PUSH(record->transfers, record->transfer_count) = (struct transfer_record){
-			.start_ns = doc_whole(event, "start"),
-			.end_ns = doc_whole(event, "at"),
-			.bytes = doc_whole(event, "bytes"),
-			.epoch = history_epoch(lab->history),
-		};
-		end_meter(lab, job, event);
+		*ARRAY_PUSH(record->transfers, record->transfer_count) = transfer_of(lab, event);
+		close_transfer(lab, record, event);
+		end_meter(lab, job, event, false);
+	} else if (!strcmp(name, "under_way")) {
+		*ARRAY_PUSH(record->begun, record->begun_count) =
+			(struct transfer_record){ doc_whole(event, "start"),
+						  .bytes = doc_whole(event, "bytes"),
+						  .epoch = NO_EPOCH };
 	} else if (!strcmp(name, "error")) {
 		take_error(lab, job, event);
-		if (((struct traffic_spec *)job->own)->qps == 1)
-			end_meter(lab, job, event);
+		close_transfer(lab, record, event);
+		end_meter(lab, job, event, true);
 	} else if (!strcmp(name, "corrupt")) {
 		record->wrong++;
 	} else if (!strcmp(name, "done")) {

@@ -16,6 +16,8 @@
 /* Untouched memory costs only its page structures, so this leaves room for later jobs. */
 #define BASE_MEMORY (1536 * MIB)
 #define NODE_MEMORY (6 * MIB)
+/* Each port has this much for frames in flight, whatever the jobs. */
+#define SHORT_CABLE_BYTES (MIB / 4)
 
 /* A frame in a buffer takes up to this many times its length in kernel memory. */
 #define FRAME_MEMORY_FACTOR 3
@@ -106,16 +108,29 @@ int session_call(struct lab *lab, json_t *request, const void *blob, size_t blob
 	return status;
 }
 
+/*
+ * What the cables and the headrooms can hold, as far as the jobs known so far can fill it. The
+ * headroom that a port needs is also about what its cable holds.
+ */
+static uint64_t bytes_in_flight(const struct lab *lab)
+{
+	const struct fabric *fabric = lab->fabric;
+	uint64_t room = 0, traffic = fabric->port_count * SHORT_CABLE_BYTES;
+
+	for (uint32_t port = 0; port < fabric->port_count; port++)
+		room += 2 * fabric_headroom_needed(fabric, port);
+	for (size_t i = 0; i < lab->history->job_count && traffic < room; i++)
+		traffic += MIN(lab->jobs[i]->flight_bytes, room);
+	return MIN(room, traffic);
+}
+
 static uint64_t memory_needed(const struct lab *lab)
 {
 	const struct fabric *fabric = lab->fabric;
-	uint64_t bytes = (lab->options.live ? 2 : 1) * BASE_MEMORY, frames = 0;
+	uint64_t bytes = (lab->options.live ? 2 : 1) * BASE_MEMORY, frames = bytes_in_flight(lab);
 
 	for (uint32_t node = fabric->nic_count; node < fabric->node_count; node++)
 		frames += (uint64_t)setting_of_node(fabric, node, SETTING_BUFFER_SIZE);
-	/* The headroom that a port needs is also about what its cable holds. */
-	for (uint32_t port = 0; port < fabric->port_count; port++)
-		frames += 2 * fabric_headroom_needed(fabric, port);
 	for (size_t i = 0; i < lab->history->job_count; i++)
 		bytes += lab->jobs[i]->memory_bytes;
 	return bytes + fabric->node_count * NODE_MEMORY + frames * FRAME_MEMORY_FACTOR;

@@ -55,7 +55,8 @@ int lab_job_start(struct lab *lab, const struct job_type *type, json_t *json, co
 {
 	g_autofree char *folder = file ? path_folder(file) : NULL;
 	struct options options = { type->name, json, lab->fabric, folder, error };
-	struct job_record draft = { type->kind, .line = line };
+	struct job_record draft = { type->kind, .line = line,
+				    .epoch = history_epoch(lab->history) };
 	struct job *job;
 
 	if (lab->history->job_count >= LIMIT_FLOWS)
@@ -88,7 +89,7 @@ static int begin(struct lab *lab, struct job *job, uint64_t due_ns, struct error
 
 	if (job->type->start(lab, job, error)) {
 		job_mark_ended(lab, job, lab_now(lab), true);
-		record->took_effect = true;
+		record->refused = true;
 		if (error->status == STATUS_BAD_INPUT)
 			error_locate(error, job->file, record->line);
 		return -1;

@@ -30,6 +30,7 @@ struct port_state {
 	struct roce_config config;
 	struct netem netem;
 	unsigned int downs; /* how many faults hold it down */
+	bool shut;	    /* a program has set its device down */
 	bool every_nth;	    /* a fault picks its frames by count */
 	bool cable_delayed; /* a fault has lengthened the cable's own delay */
 	bool stale;	    /* it must be worked out again */
@@ -79,6 +80,7 @@ struct job {
 
 	uint64_t quiet_ns;     /* how long it may rightly show no progress */
 	uint64_t memory_bytes; /* that it needs in the guest */
+	uint64_t flight_bytes; /* the most that it can have on its way at once */
 	json_t *request;       /* fields for the request that starts it in the agent, or NULL */
 	struct strbuf blob;    /* of that request */
 	void *own;
@@ -105,6 +107,8 @@ struct lab {
 	bool ports_stale;	  /* some are */
 	struct routing *routing;
 	uint64_t routing_due_ns;
+	GHashTable *unrouted;	       /* the nodes that Linux has taken routes from, plus one */
+	struct routes *healthy_routes; /* with no fault; NULL until they are needed */
 };
 
 static inline struct job *lab_job(const struct lab *lab, int number)
@@ -169,5 +173,11 @@ const char *event_bytes(const json_t *event, const struct message *reply, size_t
 
 /* lab.c: starts the agent and builds the fabric, unless that has been done. */
 int lab_boot(struct lab *lab, struct error *error);
+
+/* Closes the epoch, so that a span may start or end at the present. */
+int lab_mark(struct lab *lab, struct error *error);
+
+/* Does so if the clock has moved since the last wait, as it does in a live or a native lab. */
+int lab_catch_up(struct lab *lab, struct error *error);
 
 #endif

@@ -31,11 +31,33 @@ const char *event_bytes(const json_t *event, const struct message *reply, size_t
 	return (const char *)reply->blob + offset;
 }
 
+/* The ports and the routes follow when the lab next does what is due. */
+static void take_shutdown(struct lab *lab, const json_t *event)
+{
+	uint64_t id = doc_whole(event, "port");
+	bool shut = doc_true(event, "shut");
+	const struct port *port;
+
+	if (id >= lab->fabric->port_count)
+		return;
+	port = &lab->fabric->ports[id];
+	lab->ports[id].shut = shut;
+	lab->ports[id].stale = lab->ports[port->peer].stale = lab->ports_stale = true;
+	if (!shut) {
+		g_hash_table_add(lab->unrouted, GSIZE_TO_POINTER(port->node + 1));
+		lab->routing_due_ns = lab_now(lab);
+	}
+	publish_event(lab->options.result, doc_whole(event, "at"), shut ? "link_down" : "link_up",
+		      port->place, "a program set %s %s", port->place, shut ? "down" : "up");
+}
+
 static void take_lab_event(struct lab *lab, const char *name, const json_t *event)
 {
 	uint64_t node = doc_whole(event, "node");
 	bool up = doc_true(event, "up");
 
+	if (!strcmp(name, "shutdown"))
+		take_shutdown(lab, event);
 	if (!strcmp(name, "port") && node < lab->fabric->node_count)
 		publish_event(lab->options.result, doc_whole(event, "at"),
 			      up ? "port_active" : "port_error", lab->fabric->nodes[node].name,

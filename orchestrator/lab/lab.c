@@ -37,6 +37,7 @@ struct lab *lab_start(struct fabric *fabric, const struct lab_options *options, 
 	lab->file_names =
 		options->previous ? g_hash_table_ref(options->previous->file_names) : names_new();
 	lab->faults = g_ptr_array_new();
+	lab->unrouted = g_hash_table_new(NULL, NULL);
 	if (options->native && !options->scale)
 		lab->options.scale = native_scale(fabric);
 	if (options->out_dir && !options->dry) {
@@ -105,12 +106,14 @@ int lab_set(struct lab *lab, const char *where, json_t *settings, const char *fi
 	char *folder;
 	int status;
 
-	if (place_parse(lab->fabric, where, &place, error))
+	if (lab_catch_up(lab, error) || place_parse(lab->fabric, where, &place, error))
 		return -1;
 	caller.folder = folder = file ? path_folder(file) : NULL;
 	status = fabric_set(lab->fabric, &place, settings, &caller, error);
-	if (!status)
+	if (!status) {
 		announce_set(lab, &place, settings);
+		history_note_priorities(lab->history);
+	}
 	place_free(&place);
 	free(folder);
 	if (status || !lab->booted)
@@ -153,6 +156,21 @@ int lab_refresh(struct lab *lab, struct error *error)
 	if (lab->options.native)
 		return native_check_pace(lab->history->ledger.late_ns, lab->options.scale, error);
 	return 0;
+}
+
+int lab_mark(struct lab *lab, struct error *error)
+{
+	if (lab_refresh(lab, error))
+		return -1;
+	history_mark(lab->history);
+	return 0;
+}
+
+int lab_catch_up(struct lab *lab, struct error *error)
+{
+	const struct history *history = lab->history;
+
+	return lab_now(lab) > history->marks[history->mark_count - 1] ? lab_mark(lab, error) : 0;
 }
 
 static int check_ledger(const struct lab *lab, struct error *error)
@@ -255,6 +273,8 @@ void lab_free(struct lab *lab)
 	free((void *)lab->timers.heap);
 	g_ptr_array_unref(lab->faults);
 	routing_free(lab->routing);
+	routes_free(lab->healthy_routes);
+	g_hash_table_unref(lab->unrouted);
 	history_free(lab->history);
 	fabric_free(lab->fabric);
 	g_hash_table_unref(lab->file_names);

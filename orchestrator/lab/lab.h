@@ -102,6 +102,9 @@ int lab_call(struct lab *lab, json_t *request, const void *blob, size_t blob_siz
 /* Brings the history up to the present. Unlike a wait, it keeps nothing more for each call. */
 int lab_refresh(struct lab *lab, struct error *error);
 
+/* Whether a program has set down the device at either end of a port's cable. */
+bool lab_cable_is_shut(const struct lab *lab, uint32_t port);
+
 /* For observe/measure.h. */
 struct history *lab_history(const struct lab *lab);
 

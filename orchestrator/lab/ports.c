@@ -33,6 +33,13 @@ static void add_route(void *blob, uint32_t node, const struct route *route, bool
 static void add_route_changes(struct lab *lab, struct strbuf *blob)
 {
 	routing_update(lab->routing, lab_now(lab), add_route, blob);
+	for (uint32_t node = 0; g_hash_table_size(lab->unrouted); node++) {
+		const struct route_table *table = &routing_routes(lab->routing)->tables[node];
+
+		if (g_hash_table_remove(lab->unrouted, GSIZE_TO_POINTER(node + 1)))
+			for (uint32_t i = 0; i < table->count; i++)
+				add_route(blob, node, &table->routes[i], false);
+	}
 	lab->routing_due_ns = routing_next_ns(lab->routing, lab_now(lab));
 }
 
@@ -139,9 +146,11 @@ static struct port_state *work_out(const struct lab *lab)
 {
 	struct port_state *wanted = xcalloc(lab->fabric->port_count, sizeof(*wanted));
 
-	for (uint32_t port = 0; port < lab->fabric->port_count; port++)
+	for (uint32_t port = 0; port < lab->fabric->port_count; port++) {
+		wanted[port].shut = lab->ports[port].shut;
 		if (lab->ports[port].stale)
 			config_of(lab, port, &wanted[port].config);
+	}
 	for (int last = 0; last < 2; last++) {
 		for (size_t i = 0; i < lab->faults->len; i++) {
 			const struct job *job = lab->faults->pdata[i];
@@ -150,6 +159,12 @@ static struct port_state *work_out(const struct lab *lab)
 		}
 	}
 	return wanted;
+}
+
+bool lab_cable_is_shut(const struct lab *lab, uint32_t port)
+{
+	return lab->ports &&
+	       (lab->ports[port].shut || lab->ports[lab->fabric->ports[port].peer].shut);
 }
 
 int ports_update(struct lab *lab, struct error *error)
@@ -167,7 +182,8 @@ int ports_update(struct lab *lab, struct error *error)
 			strbuf_add(&configs, &new->config, sizeof(new->config));
 		if (!same_netem(&old->netem, &new->netem))
 			add_netem(lab, port, new->netem, &netems);
-		if (routing_set_cable(lab->routing, port_cable(port), new->downs, lab_now(lab)))
+		if (routing_set_cable(lab->routing, port_cable(port),
+				      new->downs || lab_cable_is_shut(lab, port), lab_now(lab)))
 			lab->routing_due_ns = lab_now(lab);
 	}
 	lab->ports_stale = false;

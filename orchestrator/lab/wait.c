@@ -307,19 +307,9 @@ static uint64_t end_of(const struct lab_until *until, uint64_t from_ns)
 	return until->job_count ? NEVER : from_ns + until->duration_ns;
 }
 
-/* Closes the epoch, so that a span may start or end at the present. */
-static int mark(struct lab *lab, struct error *error)
-{
-	if (lab_refresh(lab, error))
-		return -1;
-	history_mark(lab->history);
-	return 0;
-}
-
 int lab_wait(struct lab *lab, const struct lab_until *until, struct span *span, struct error *error)
 {
 	struct waiting waiting = { lab, until, .from_ns = lab_now(lab) };
-	const struct history *history = lab->history;
 
 	if (check_wait(&waiting, error))
 		return -1;
@@ -329,13 +319,11 @@ int lab_wait(struct lab *lab, const struct lab_until *until, struct span *span, 
 		*span = (struct span){ waiting.from_ns, lab_now(lab) };
 		return LAB_WAIT_DONE;
 	}
-	/* In a live or a native lab, the clock also moves between waits. */
-	if (lab_boot(lab, error) ||
-	    (lab_now(lab) > history->marks[history->mark_count - 1] && mark(lab, error)))
+	if (lab_boot(lab, error) || lab_catch_up(lab, error))
 		return -1;
 	waiting.from_ns = lab_now(lab);
 	waiting.end_ns = end_of(until, waiting.from_ns);
-	if (run(&waiting, error) || mark(lab, error))
+	if (run(&waiting, error) || lab_mark(lab, error))
 		return -1;
 	*span = (struct span){ waiting.from_ns, lab_now(lab) };
 	if (!is_fulfilled(&waiting)) {

@@ -16,7 +16,8 @@
 struct port_reading {
 	const struct fabric *fabric;
 	const struct port *port;
-	int prio; /* the one asked for, or PRIO_ROCE */
+	int prio;  /* the one asked for, or PRIO_ROCE */
+	bool shut; /* a program has set either end of its cable down */
 	struct roce_config config;
 	struct roce_xstats stats;
 };
@@ -57,7 +58,7 @@ static void topology_rows(json_t *rows, const struct port_reading *state)
 	doc_set_text(row, "neighbour", state->fabric->nodes[state->port->neighbour].name);
 	doc_set_number(row, "rate_bps", state->config.port.rate_bps);
 	doc_set_number(row, "delay_ns", state->config.port.delay_ns);
-	doc_set_text(row, "link", state->config.port.link ? "up" : "down");
+	doc_set_text(row, "link", state->config.port.link && !state->shut ? "up" : "down");
 }
 
 static const struct view_column topology_columns[] = {
@@ -313,6 +314,7 @@ json_t *show_gather(struct lab *lab, const char *name, const char *where, struct
 	state.prio = place.prio;
 	for (uint32_t i = 0; view->port_rows && i < place.port_count && !failed; i++) {
 		state.port = &state.fabric->ports[place.ports[i]];
+		state.shut = lab_cable_is_shut(lab, state.port->id);
 		failed = gather_port(lab, view, &state, rows, err);
 	}
 	for (uint32_t i = 0; !view->port_rows && i < place.node_count && !failed; i++)

@@ -37,20 +37,36 @@ static void list_name(struct strbuf *line, const char *name, size_t index, size_
 		strbuf_printf(line, " and %zu more", count - index);
 }
 
+char *deadlock_path(const struct history *history, const struct deadlock *deadlock)
+{
+	const struct roce_rec_deadlock *record = deadlock->record;
+	const struct port *ports = history->fabric->ports,
+			  *first = &ports[record->items[0].hop.port];
+	struct strbuf path = { 0 };
+
+	if (record->hops == 1)
+		return xasprintf(
+			"%s waits for credit, and %s gives none: they differ in flow_control or pfc.priorities",
+			first->place, ports[first->peer].place);
+	for (size_t i = 0; i < record->hops; i++)
+		strbuf_printf(&path, "%s -> ", ports[record->items[i].hop.port].place);
+	strbuf_puts(&path, first->place);
+	return strbuf_take(&path);
+}
+
 void describe_deadlock(const struct history *history, const struct deadlock *deadlock,
 		       struct diagnosis *out)
 {
 	const struct roce_rec_deadlock *record = deadlock->record;
-	const struct port *ports = history->fabric->ports;
+	g_autofree char *path = NULL;
 	struct strbuf line = { 0 };
 
 	strbuf_printf(&line, "deadlock at %s", time_text((double)record->at_ns).text);
 	if (deadlock->end_ns)
 		strbuf_printf(&line, ", until %s", time_text((double)deadlock->end_ns).text);
 	strbuf_printf(&line, ", priority %u:", record->items[0].hop.prio);
-	for (size_t i = 0; i < record->hops; i++)
-		strbuf_printf(&line, " %s ->", ports[record->items[i].hop.port].place);
-	diagnosis_add(out, "%s %s", line.data, ports[record->items[0].hop.port].place);
+	path = deadlock_path(history, deadlock);
+	diagnosis_add(out, "%s %s", line.data, path);
 
 	strbuf_clear(&line);
 	for (size_t i = 0; i < record->flows; i++) {

@@ -8,6 +8,9 @@
 
 void diagnosis_add(struct diagnosis *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Its cycle port by port, or what holds it if it has none. The caller frees it. */
+char *deadlock_path(const struct history *history, const struct deadlock *deadlock);
+
 /* A deadlock's instant, its cycle port by port, and the flows stuck in it. */
 void describe_deadlock(const struct history *history, const struct deadlock *deadlock,
 		       struct diagnosis *out);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "observe/describe.h"
 #include "observe/publish.h"
+#include "observe/unfinished.h"
 
 #define MOST_DEADLOCKS_LISTED 3
 
@@ -98,7 +99,7 @@ static void judge_fault(const struct history *history, const struct job_record *
 {
 	struct diagnosis diagnosis = { 0 };
 
-	if (job->took_effect)
+	if (job->took_effect || job->refused)
 		return;
 	if (job->started)
 		diagnosis_add(&diagnosis, "no packet met it, and it changed no cable or route");
@@ -109,11 +110,42 @@ static void judge_fault(const struct history *history, const struct job_record *
 			"the %s touched nothing, so the run does not test it", job->label);
 }
 
+/* Most expectations hold in a fabric that nothing has loaded. */
+static void judge_unbegun(const struct history *history, struct result *result)
+{
+	struct diagnosis diagnosis = { 0 };
+	const struct job_record *first = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < history->job_count; i++) {
+		const struct job_record *job = history->jobs[i];
+
+		if (job->kind == JOB_FAULT || job->refused ||
+		    (job->kind == JOB_CAPTURE ? job->started : job_had_begun(job, history->now_ns)))
+			continue;
+		first = first ?: job;
+		count++;
+	}
+	if (!first)
+		return;
+	if (!first->started)
+		diagnosis_add(&diagnosis, "it was not due until %s",
+			      time_text((double)first->start_ns).text);
+	else
+		diagnosis_add(&diagnosis,
+			      "no wait follows its start, and only wait moves the lab's clock");
+	if (count > 1)
+		diagnosis_add(&diagnosis, "and %zu more", count - 1);
+	publish_failure(history, result, "unstarted", first->line, &diagnosis,
+			"the %s never ran, so the run does not test it", first->label);
+}
+
 void publish_failures(const struct history *history, struct result *result)
 {
 	if (history->blind_spot)
 		result_add_note(result, "%s", history->blind_spot);
 	judge_deadlocks(history, result);
+	judge_unbegun(history, result);
 	for (size_t i = 0; i < history->job_count; i++) {
 		const struct job_record *job = history->jobs[i];
 

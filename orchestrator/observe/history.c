@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "fabric/settings/settings.h"
 
 #define COUNTER_NAME(field, help, ...) #field,
 
@@ -17,6 +18,19 @@ const char *drop_cause_name(int cause)
 	return fields[cause] + strlen("drop_");
 }
 
+void history_note_priorities(struct history *history)
+{
+	const struct fabric *fabric = history->fabric;
+	unsigned int cnp_dscp = (unsigned int)setting_of_node(fabric, 0, SETTING_ROCE_CNP_DSCP);
+
+	for (uint32_t port = 0; port < fabric->port_count; port++) {
+		track_set(&history->roce_priority[port], history_epoch(history),
+			  1U << fabric_roce_priority(fabric, port));
+		track_set(&history->cnp_priority[port], history_epoch(history),
+			  1U << fabric_dscp_priority(fabric, port, cnp_dscp));
+	}
+}
+
 struct history *history_new(const struct fabric *fabric)
 {
 	struct history *history = xcalloc(1, sizeof(*history));
@@ -25,7 +39,10 @@ struct history *history_new(const struct fabric *fabric)
 	history->queues = xcalloc((size_t)fabric->port_count * ROCE_PRIOS, sizeof(void *));
 	history->nics = xcalloc(fabric->nic_count, sizeof(*history->nics));
 	history->unbound = g_hash_table_new(NULL, NULL);
+	history->roce_priority = xcalloc(fabric->port_count, sizeof(struct track));
+	history->cnp_priority = xcalloc(fabric->port_count, sizeof(struct track));
 	*ARRAY_PUSH(history->marks, history->mark_count) = 0;
+	history_note_priorities(history);
 	return history;
 }
 
@@ -52,7 +69,11 @@ static void free_meter(struct meter *meter)
 	free_tracks(meter->counters, METER_COUNTERS);
 	track_free(&meter->last_accept_ns);
 	track_free(&meter->longest_stall_ns);
+	track_free(&meter->waiting_ns);
+	track_free(&meter->longest_wait_ns);
 	spread_log_free(&meter->latency);
+	spread_log_free(&meter->abandoned);
+	spread_log_free(&meter->overdue);
 }
 
 static void free_job(struct job_record *job)
@@ -61,6 +82,7 @@ static void free_job(struct job_record *job)
 		free(job->mishaps[i].text);
 	free(job->mishaps);
 	free(job->transfers);
+	free(job->begun);
 	free(job->subject);
 	free(job->label);
 	strbuf_free(&job->output);
@@ -83,8 +105,14 @@ void history_free(struct history *history)
 		free_job(history->jobs[i]);
 	for (size_t i = 0; i < history->deadlock_count; i++)
 		free(history->deadlocks[i].record);
-	for (size_t i = 0; i < history->storm_count; i++)
+	for (size_t i = 0; i < history->storm_count; i++) {
 		free(history->storms[i].chain);
+		free(history->storms[i].causes);
+	}
+	free_tracks(history->roce_priority, history->fabric->port_count);
+	free_tracks(history->cnp_priority, history->fabric->port_count);
+	free(history->roce_priority);
+	free(history->cnp_priority);
 	g_hash_table_unref(history->unbound);
 	free(history->blind_spot);
 	free(history->marks);
@@ -109,8 +137,9 @@ struct job_record *history_add_job(struct history *history)
 
 uint32_t history_add_meter(struct history *history, int job, uint32_t from, uint32_t to)
 {
-	*ARRAY_PUSH(history->meters, history->meter_count) =
-		(struct meter){ .job = job, .from = from, .to = to };
+	*ARRAY_PUSH(history->meters, history->meter_count) = (struct meter){
+		.job = job, .from = from, .to = to, .epoch = history_epoch(history)
+	};
 	return history->meter_count;
 }
 

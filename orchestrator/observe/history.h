@@ -34,6 +34,7 @@ struct queue_history {
 	/* As of the latest harvest that had this queue. */
 	uint64_t harvest;
 	uint32_t state;
+	bool wedged; /* it is listed as a deadlock with no cycle */
 	uint64_t ingress_bytes;
 	uint64_t lately_paused_ns; /* since the harvest before */
 	uint64_t lately_pausing_ns;
@@ -48,15 +49,22 @@ struct meter {
 	int job;       /* 0 for programs' traffic */
 	uint32_t from; /* nodes; NO_ID where there are several, or it is not known */
 	uint32_t to;
-	uint64_t start_ns;
-	uint64_t end_ns; /* 0 until its one transfer finishes or fails */
+	uint32_t epoch;	       /* in which it was made */
+	uint32_t failed_epoch; /* of its first error, or 0 */
+	uint64_t start_ns;     /* after its job's */
+	uint64_t end_ns;       /* 0 until its one transfer finishes or fails */
 	struct track counters[METER_COUNTERS];
+	uint64_t first_accept_ns;
 	struct track last_accept_ns;
-	struct track longest_stall_ns; /* within each epoch */
-	uint32_t stall_epoch;
+	struct track waiting_ns;       /* as in struct roce_rec_meter */
+	struct track longest_wait_ns;  /* peaks */
+	struct track longest_stall_ns; /* peaks */
 	struct spread_log latency;
+	struct spread_log abandoned;
+	struct spread_log overdue; /* as each epoch ended */
 };
 
+/* A cycle of queues. One with a single hop waits for credit that its neighbour never gives. */
 struct deadlock {
 	struct roce_rec_deadlock *record;
 	uint64_t end_ns; /* 0 while it stands */
@@ -70,7 +78,9 @@ struct storm {
 	uint64_t harvest; /* the last that saw it */
 	uint32_t port;
 	uint32_t prio;
-	uint32_t *chain; /* the ports that it held, from the root outwards */
+	uint32_t *chain;  /* the ports that it held, from the root outwards */
+	uint32_t *causes; /* for each, the position in the chain of the port that it waited for, or
+			     NO_ID */
 	size_t chain_length;
 };
 
@@ -84,6 +94,10 @@ struct history {
 	size_t mark_count;
 
 	struct queue_history **queues; /* by port and priority; NULL while idle */
+	/* By port: a bit for the priority of RoCE, and for that of CNPs, which a set() may change.
+	 */
+	struct track *roce_priority;
+	struct track *cnp_priority;
 	struct nic_history *nics;
 	struct meter *meters;
 	uint32_t meter_count;
@@ -104,6 +118,9 @@ struct history {
 /* The fabric must outlive the history. */
 struct history *history_new(const struct fabric *fabric);
 void history_free(struct history *history);
+
+/* Call when the settings have changed. */
+void history_note_priorities(struct history *history);
 
 /* Appends a zeroed job, which the history owns. Its number is then job_count. */
 struct job_record *history_add_job(struct history *history);

@@ -73,18 +73,26 @@ static bool take_queue(struct history *history, const void *bytes)
 static bool take_level(struct history *history, const void *bytes)
 {
 	const struct roce_rec_level *record = bytes;
-	struct queue_history *queue = record->kind <= ROCE_LEVEL_HEADROOM ?
-					      find_queue(history, record->port, record->prio) :
-					      NULL;
-	struct meter *meter =
-		record->kind == ROCE_LEVEL_LATENCY ?
-			history_meter(history, &(struct roce_meter_key){ record->port }) :
-			NULL;
+	uint32_t epoch = history_epoch(history);
+	struct queue_history *queue;
+	struct meter *meter;
 
-	if (queue || meter)
-		spread_log_add(queue ? &queue->levels[record->kind] : &meter->latency,
-			       history_epoch(history), record);
-	return queue || meter;
+	if (record->kind <= ROCE_LEVEL_HEADROOM) {
+		queue = find_queue(history, record->port, record->prio);
+		if (queue)
+			spread_log_add(&queue->levels[record->kind], epoch, record);
+		return queue;
+	}
+	meter = history_meter(history, &(struct roce_meter_key){ record->port });
+	if (!meter || record->kind > ROCE_LEVEL_OVERDUE)
+		return false;
+	if (record->kind == ROCE_LEVEL_OVERDUE)
+		spread_log_set(&meter->overdue, epoch, record);
+	else
+		spread_log_add(record->kind == ROCE_LEVEL_LATENCY ? &meter->latency :
+								    &meter->abandoned,
+			       epoch, record);
+	return true;
 }
 
 static bool take_nic(struct history *history, const void *bytes)
@@ -108,10 +116,10 @@ static bool take_meter(struct history *history, const void *bytes)
 		return false;
 	set_tracks(meter->counters, epoch, &record->counters, sizeof(record->counters));
 	track_set(&meter->last_accept_ns, epoch, record->last_accept_ns);
-	if (meter->stall_epoch != epoch ||
-	    record->longest_stall_ns > track_now(&meter->longest_stall_ns))
-		track_set(&meter->longest_stall_ns, epoch, record->longest_stall_ns);
-	meter->stall_epoch = epoch;
+	meter->first_accept_ns = record->first_accept_ns;
+	track_set(&meter->waiting_ns, epoch, record->waiting_ns);
+	track_peak(&meter->longest_wait_ns, epoch, record->longest_wait_ns);
+	track_peak(&meter->longest_stall_ns, epoch, record->longest_stall_ns);
 	return true;
 }
 
@@ -191,11 +199,59 @@ static void end_deadlocks(struct history *history, const void *stream, size_t si
 	}
 }
 
+static bool is_uncredited(const struct history *history, uint32_t port, uint32_t prio)
+{
+	const struct queue_history *queue = history_queue(history, port, prio);
+
+	return queue && queue->harvest == history->harvests && queue->state & ROCE_QUEUE_UNCREDITED;
+}
+
+/* The module numbers its cycles from 1, so these have the id 0. */
+static void add_uncredited(struct history *history, uint32_t port, uint32_t prio)
+{
+	const struct queue_history *queue = history_queue(history, port, prio);
+	struct roce_rec_deadlock *record = xcalloc(1, sizeof(*record) + sizeof(record->items[0]));
+
+	record->at_ns = history->now_ns - MIN(queue->lately_paused_ns, history->now_ns);
+	record->hops = 1;
+	record->items[0].hop.port = port;
+	record->items[0].hop.prio = prio;
+	ARRAY_PUSH(history->deadlocks, history->deadlock_count)->record = record;
+}
+
+/*
+ * A queue that waits for credit from a port that gives none is a deadlock with no cycle. Only a
+ * set() can end it, and a harvest comes before that.
+ */
+static void notice_uncredited(struct history *history, uint64_t last_harvest_ns)
+{
+	for (size_t i = 0; i < history->deadlock_count; i++) {
+		struct deadlock *deadlock = &history->deadlocks[i];
+		uint32_t port = deadlock->record->items[0].hop.port,
+			 prio = deadlock->record->items[0].hop.prio;
+
+		if (deadlock->record->id || deadlock->end_ns || is_uncredited(history, port, prio))
+			continue;
+		deadlock->end_ns = last_harvest_ns;
+		history_queue(history, port, prio)->wedged = false;
+	}
+	for (uint32_t i = 0; i < history->fabric->port_count * ROCE_PRIOS; i++) {
+		struct queue_history *queue = history->queues[i];
+
+		if (!is_uncredited(history, i / ROCE_PRIOS, i % ROCE_PRIOS) || queue->wedged ||
+		    !queue->lately_paused_ns)
+			continue;
+		queue->wedged = true;
+		add_uncredited(history, i / ROCE_PRIOS, i % ROCE_PRIOS);
+	}
+}
+
 int history_harvest(struct history *history, const void *stream, size_t size, struct error *error)
 {
 	const struct roce_rec *record;
 	const void *rest = stream;
 	size_t left = size;
+	uint64_t last_harvest_ns = history->ledger.now_ns;
 	bool has_ledger = false;
 
 	history->harvests++;
@@ -211,6 +267,7 @@ int history_harvest(struct history *history, const void *stream, size_t size, st
 		history->now_ns = history->ledger.now_ns;
 	end_deadlocks(history, stream, size);
 
+	notice_uncredited(history, last_harvest_ns);
 	storms_notice(history);
 	return 0;
 }

@@ -28,12 +28,14 @@ enum job_state {
 	JOB_ENDED,
 };
 
-/* A finished transfer of a flow, or a finished round of a collective. */
+#define NO_EPOCH UINT32_MAX
+
+/* A transfer of a flow, or a round of a collective. */
 struct transfer_record {
 	uint64_t start_ns;
 	uint64_t end_ns;
 	uint64_t bytes;
-	uint32_t epoch;
+	uint32_t epoch; /* in which it ended; NO_EPOCH if it has not */
 };
 
 /* A QP or a connection that failed. */
@@ -50,6 +52,8 @@ struct job_record {
 	char *subject; /* "h5..h12 to h1" */
 	char *label;   /* "flow h5..h12 to h1" */
 	int line;
+	uint32_t epoch; /* in which it was declared */
+	bool refused;	/* it could not start, and the script was told so */
 	bool started;
 	bool endless; /* it has no end of its own but an error */
 	bool stopped; /* by `stop`, `lasting` or the end of the lab */
@@ -59,9 +63,14 @@ struct job_record {
 	/* Traffic. */
 	uint32_t first_meter;
 	uint32_t meter_count;
-	struct transfer_record *transfers;
+	uint64_t round_trip_ns;		   /* the fabric's longest, when idle */
+	uint64_t pace_ns;		   /* from one packet to the next, if it has a rate */
+	uint64_t planned;		   /* transfers or rounds; 0 if their number is not known */
+	struct transfer_record *transfers; /* those that finished */
 	size_t transfer_count;
-	uint64_t unfinished; /* transfers of a distribution that its end cut off */
+	struct transfer_record
+		*begun; /* all that were under way at some harvest, and perhaps more */
+	size_t begun_count;
 	struct mishap *mishaps;
 	size_t mishap_count;
 	uint64_t wrong;	    /* times that a collective or TCP received wrong data */
@@ -69,6 +78,9 @@ struct job_record {
 	struct {
 		const char *op;
 		uint64_t bytes;
+		uint64_t counted_bytes; /* what nccl-tests' count is of: one rank's share, but in an
+					   all-reduce */
+		uint64_t gap_ns;
 		double bus_factor; /* bus bandwidth over algorithm bandwidth */
 		bool reduces;
 		bool rooted;

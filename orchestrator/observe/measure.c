@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/suggest.h"
 #include "observe/reading.h"
+#include "observe/unfinished.h"
 
 #define EITHER (SUBJECT_PLACE | SUBJECT_JOBS)
 #define SENDERS (JOB_TRAFFIC | JOB_PROGRAM)
@@ -19,7 +20,8 @@ static const struct measure measures[] = {
 	{ { "drops", SUBJECT_PLACE, "Frames dropped; a cause may be picked" },
 	  DIM_COUNT, COMBINE_SUM, 0, SHOW_DROPS, .take = take_drops, .by_cause = true },
 	{ { "marks", EITHER, "Frames marked CE; of a job, those that arrived marked" },
-	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_MARKS, .counter = METER_marked, take_marks },
+	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_MARKS, .counter = METER_marked, take_marks,
+	  .counts_trouble = true },
 	{ { "pauses_sent", SUBJECT_PLACE, "PFC frames sent that pause, refreshes included" },
 	  DIM_COUNT, COMBINE_SUM, 0, SHOW_PAUSES | SHOW_MARKS, .counter = QUEUE_tx_pauses,
 	  take_port_count },
@@ -34,7 +36,8 @@ static const struct measure measures[] = {
 	{ { "utilization", SUBJECT_PLACE, "The share of time spent sending" },
 	  DIM_SHARE, COMBINE_MEAN, 0, SHOW_DROPS | SHOW_PAUSES, .take = take_utilization },
 	{ { "cnps", EITHER, "CNPs that hosts sent or received, or that ports carried" },
-	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_MARKS, .counter = METER_cnps, take_cnps },
+	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_MARKS, .counter = METER_cnps, take_cnps,
+	  .counts_trouble = true },
 	{ { "watchdog_trips", SUBJECT_PLACE, "Times that the PFC watchdog tripped" },
 	  DIM_COUNT, COMBINE_SUM, 0, SHOW_DROPS | SHOW_PAUSES, .counter = QUEUE_watchdog_trips,
 	  take_port_count },
@@ -55,19 +58,22 @@ static const struct measure measures[] = {
 	{ { "busbw", SUBJECT_JOBS, "A collective's bus bandwidth, as nccl-tests defines it" },
 	  DIM_RATE, COMBINE_MEAN, JOB_COLLECTIVE, SHOW_ALL, .take = take_busbw },
 	{ { "retransmits", EITHER, "Packets sent again" },
-	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_ALL, .counter = METER_retransmits,
-	  take_meter_count },
+	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_ALL, .counter = METER_retransmits, take_meter_count,
+	  .counts_trouble = true },
 	{ { "timeouts", EITHER, "Times that an ACK timer expired" },
-	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_ALL, .counter = METER_timeouts, take_meter_count },
+	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_ALL, .counter = METER_timeouts, take_meter_count,
+	  .counts_trouble = true },
 	{ { "stall", SUBJECT_JOBS, "The longest time in which a receiver accepted nothing" },
 	  DIM_TIME, COMBINE_MAX, JOB_TRAFFIC, SHOW_ALL, .take = take_stall },
 
 	{ { "duration", SUBJECT_JOBS, "Time from start to end; a statistic is over transfers" },
 	  DIM_TIME, COMBINE_MAX, JOB_ANY, SHOW_ALL, true, .take = take_duration },
 	{ { "errors", SUBJECT_JOBS, "QPs, connections and programs that ended in an error" },
-	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_ALL, .take = take_errors },
+	  DIM_COUNT, COMBINE_SUM, SENDERS, SHOW_ALL, .take = take_errors,
+	  .counts_trouble = true },
 	{ { "error_text", SUBJECT_JOBS, "Those errors, a line each, with the completion status" },
-	  DIM_COUNT, COMBINE_WHOLE, SENDERS, SHOW_ALL, .take = take_error_text },
+	  DIM_COUNT, COMBINE_WHOLE, SENDERS, SHOW_ALL, .take = take_error_text,
+	  .counts_trouble = true },
 	{ { "exit_code", SUBJECT_JOBS, "A program's exit status, as a shell gives it" },
 	  DIM_COUNT, COMBINE_MAX, JOB_PROGRAM, SHOW_JOBS, true, .take = take_exit_code },
 	{ { "output", SUBJECT_JOBS, "What a program wrote to its two outputs" },
@@ -169,6 +175,16 @@ static void check_time_passed(struct reading *reading)
 		reading_lacks(reading, "no time has passed: wait before measuring");
 }
 
+static void check_jobs_began(struct reading *reading)
+{
+	if (!reading->query->jobs || !reading->measure->counts_trouble)
+		return;
+	for (size_t i = 0; i < reading->job_count; i++)
+		if (job_had_begun(reading->jobs[i], reading->window.to_ns))
+			return;
+	reading_lacks(reading, "the %s had not begun", reading->jobs[0]->label);
+}
+
 static void conclude(struct reading *reading, struct measurement *out)
 {
 	const char *name = reading->measure->info.name;
@@ -188,6 +204,7 @@ static void conclude(struct reading *reading, struct measurement *out)
 		out->state =
 			reading->measure->take == take_running ? MEASURE_TRUTH : MEASURE_QUANTITY;
 		out->value.value = combine(reading);
+		out->text = reading->cut_short ? xstrdup(reading->cut_short) : NULL;
 	}
 }
 
@@ -201,6 +218,7 @@ int measure(const struct history *history, const struct query *query, struct mea
 	*out = (struct measurement){ 0 };
 	if (!status) {
 		check_time_passed(&reading);
+		check_jobs_began(&reading);
 		status = reading.measure->take(&reading, error);
 	}
 	if (!status) {

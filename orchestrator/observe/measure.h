@@ -56,8 +56,9 @@ struct measurement {
 	enum measure_state state;
 	struct quantity value; /* the dimension is right in every state */
 	char *label;	       /* "queue leaf1>h1 p99, 20ms..30ms" */
-	char *text;	       /* the text, why there is no data, or the statistic to ask for */
-	struct span span;      /* to repeat the query later with another pick */
+	char *text; /* the text, why there is no data, the statistic to ask for, or why a quantity
+		       is only a lower bound */
+	struct span span; /* to repeat the query later with another pick */
 };
 
 /*

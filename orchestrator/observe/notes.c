@@ -7,6 +7,7 @@
 #include "fabric/settings/settings.h"
 #include "logic/cc/cc.h"
 #include "observe/publish.h"
+#include "observe/unfinished.h"
 
 static uint64_t total(const struct history *history, uint32_t port, uint32_t prio,
 		      enum queue_counter counter)
@@ -161,7 +162,7 @@ static void note_files(const struct fabric *fabric, struct result *result)
 static bool delivered_nothing(const struct history *history, const struct job_record *job)
 {
 	if (!(job->kind & JOB_TRAFFIC) || job->mishap_count || job->transfer_count ||
-	    history->now_ns == job->start_ns)
+	    !job_had_begun(job, history->now_ns))
 		return false;
 	return !history_job_total(history, job, METER_packets);
 }
@@ -174,9 +175,7 @@ static void note_idle_traffic(const struct history *history, struct result *resu
 
 		if (!delivered_nothing(history, job))
 			continue;
-		result_add_note(result, "%s %s.", job->label,
-				job->started ? "delivered nothing" :
-					       "never ran: it was ended before its \"after\"");
+		result_add_note(result, "%s delivered nothing.", job->label);
 		note_checked(history->fabric, "ends-disagree", result);
 		return;
 	}
@@ -189,4 +188,5 @@ void publish_notes(const struct history *history, struct result *result)
 	note_mistake(history, little_headroom, result);
 	note_mistake(history, lossy_roce, result);
 	note_idle_traffic(history, result);
+	publish_stuck(history, result);
 }

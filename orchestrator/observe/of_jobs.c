@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The measurements of how jobs ran and ended. */
 #include "observe/reading.h"
+#include "observe/unfinished.h"
+#include "base/alloc.h"
 
 static bool has_ended(const struct reading *reading, const struct job_record *job)
 {
@@ -18,22 +20,29 @@ static void check_finished(struct reading *reading, const struct job_record *job
 		reading_lacks(reading, "the %s was stopped before it finished", job->label);
 }
 
-static void push_transfer_times(struct reading *reading, const struct job_record *job)
+static void add_transfer_times(struct reading *reading, const struct job_record *job,
+			       struct times *times)
 {
-	size_t before = reading->value_count;
+	size_t before = times->finished->len;
 
 	if (!job->endless)
 		check_finished(reading, job);
-	if (job->mishap_count)
+	if (job_failures(job, &reading->window))
 		reading_lacks(reading, "a transfer of the %s failed", job->label);
-	for (size_t i = 0; i < job->transfer_count; i++) {
-		const struct transfer_record *transfer = &job->transfers[i];
-
-		if (reading_has_epoch(reading, transfer->epoch))
-			reading_push(reading, (double)(transfer->end_ns - transfer->start_ns));
-	}
-	if (reading->value_count == before)
+	times_add(times, job, &reading->window, 0, UINT64_MAX);
+	if (times->finished->len == before)
 		reading_lacks(reading, "the %s finished no transfer", job->label);
+}
+
+/* The time until a job failed or was stopped is only the least that its work would have taken. */
+static void check_cut_short(struct reading *reading, const struct job_record *job)
+{
+	if (reading->cut_short)
+		return;
+	if (job->mishap_count || (job->kind == JOB_PROGRAM && job->exit_code && !job->stopped))
+		reading->cut_short = xasprintf("the %s failed before it finished", job->label);
+	else if (job->kind == JOB_PROGRAM && job->stopped)
+		reading->cut_short = xasprintf("the %s was stopped before it finished", job->label);
 }
 
 /* Without a subject, captures and faults would only hide how long the work took. */
@@ -45,25 +54,30 @@ static bool is_timed(const struct reading *reading, const struct job_record *job
 int take_duration(struct reading *reading, struct error *error)
 {
 	uint64_t first = UINT64_MAX, last = 0;
+	struct times times = times_new();
 
 	(void)error;
 	for (size_t i = 0; i < reading->job_count; i++) {
 		const struct job_record *job = reading->jobs[i];
+		double ns = (double)(job->end_ns - job->start_ns);
 
 		if (!is_timed(reading, job))
 			continue;
 		if (reading->statistic != STAT_NONE && job->kind & JOB_TRAFFIC) {
-			push_transfer_times(reading, job);
+			add_transfer_times(reading, job, &times);
 			continue;
 		}
 		check_finished(reading, job);
-		if (reading->statistic != STAT_NONE)
-			reading_push(reading, (double)(job->end_ns - job->start_ns));
-		first = job->start_ns < first ? job->start_ns : first;
-		last = job->end_ns > last ? job->end_ns : last;
+		check_cut_short(reading, job);
+		g_array_append_val(times.finished, ns);
+		first = MIN(first, job->start_ns);
+		last = MAX(last, job->end_ns);
 	}
-	if (reading->statistic == STAT_NONE && first <= last)
+	if (reading->statistic != STAT_NONE && times.finished->len)
+		reading_push(reading, times_statistic(&times, reading->statistic));
+	else if (first <= last)
 		reading_push(reading, (double)(last - first));
+	times_free(&times);
 	return 0;
 }
 

@@ -168,18 +168,17 @@ static uint64_t cnps_of_port(struct reading *reading, uint32_t id)
 	const struct port *port = &fabric->ports[id];
 	const struct node *node = &fabric->nodes[port->node];
 	const struct node *neighbour = &fabric->nodes[port->neighbour];
-	int prio;
+	unsigned int priorities =
+		(unsigned int)track_bits(&reading->history->cnp_priority[id], &reading->window);
 
 	if (node_is_nic(node) && node->port_count == 1)
 		return nic_count(reading, node->id, NIC_np_cnp_sent);
 	if (node_is_nic(neighbour) && neighbour->port_count == 1)
 		return cnps_received(reading, neighbour->id);
-	prio = fabric_dscp_priority(
-		fabric, id, (unsigned int)setting_of_node(fabric, 0, SETTING_ROCE_CNP_DSCP));
-	if (prio == fabric_roce_priority(fabric, id))
+	if (priorities & track_bits(&reading->history->roce_priority[id], &reading->window))
 		reading_lacks(reading, "CNPs share RoCE's priority at %s: count them at hosts",
 			      port->place);
-	return history_count(reading->history, id, 1U << prio, QUEUE_tx_packets, &reading->window);
+	return history_count(reading->history, id, priorities, QUEUE_tx_packets, &reading->window);
 }
 
 int take_cnps(struct reading *reading, struct error *error)

@@ -3,8 +3,10 @@
  * The measurements of traffic. Their members are meters: pairs of hosts, or a collective's ranks.
  */
 #include <stdlib.h>
+#include <math.h>
 
 #include "observe/reading.h"
+#include "observe/unfinished.h"
 
 #define BITS_PER_BYTE_NS 8e9 /* bits a second, for one byte a nanosecond */
 
@@ -79,6 +81,21 @@ static bool active_span(const struct reading *reading, const struct meter *meter
 	return span->from_ns < span->to_ns;
 }
 
+/*
+ * A pair that has failed has nothing left to measure, and must not be passed over as one that has
+ * finished is. Without a subject, a job that was over before the span is no part of it.
+ */
+static void check_not_failed(struct reading *reading, const struct meter *meter)
+{
+	const struct job_record *job = meter->job ? reading->history->jobs[meter->job - 1] : NULL;
+
+	if (!job || !meter->failed_epoch || meter->failed_epoch > reading->window.last)
+		return;
+	if (reading->query->jobs || job->state != JOB_ENDED ||
+	    job->end_ns > reading->window.from_ns)
+		reading_lacks(reading, "a transfer of the %s failed", job->label);
+}
+
 static uint64_t accepted(const struct reading *reading, const struct meter *meter)
 {
 	return track_growth(&meter->counters[METER_goodput_bytes], &reading->window);
@@ -97,8 +114,13 @@ int take_fairness(struct reading *reading, struct error *error)
 	for (size_t i = 0; i < count; i++) {
 		double rate = (double)accepted(reading, meters[i]);
 
+		if (!active_span(reading, meters[i], &span)) {
+			check_not_failed(reading, meters[i]);
+			continue;
+		}
 		/* Programs also have meters for directions that carry only acknowledgements. */
-		if (!active_span(reading, meters[i], &span) || (!meters[i]->job && rate == 0))
+		if (!meters[i]->job && rate == 0 &&
+		    !meter_stuck_ns(reading->history, meters[i], &reading->window))
 			continue;
 		rate /= (double)(span.to_ns - span.from_ns);
 		sum += rate;
@@ -113,6 +135,27 @@ int take_fairness(struct reading *reading, struct error *error)
 	return 0;
 }
 
+/*
+ * Adds the ages of a meter's messages that did not complete. Timed ones are known one by one. Of
+ * those that go back to back, it is known only how long the sender waited for any progress.
+ */
+static void add_overdue(struct reading *reading, const struct meter *meter,
+			struct roce_histogram *spread)
+{
+	const struct job_record *job = reading->history->jobs[meter->job - 1];
+	const struct window *window = &reading->window;
+	struct window end = { .after = window->last - 1, .last = window->last };
+	uint64_t wait_ns = track_highest(&meter->longest_wait_ns, window);
+
+	spread_log_gather(&meter->overdue, &end, spread);
+	if (reading->statistic != STAT_MAX && !meter->overdue.count &&
+	    meter_stuck_ns(reading->history, meter, window))
+		reading_lacks(reading, "the %s is stuck, so only .max is known", job->label);
+	spread_log_gather(&meter->abandoned, window, spread);
+	if (wait_ns > job->pace_ns + spread->bins[spread->count - 1].highest)
+		roce_histogram_add(spread, ROCE_FINE, wait_ns - job->pace_ns, 1);
+}
+
 int take_latency(struct reading *reading, struct error *error)
 {
 	struct roce_histogram spread = { 0 };
@@ -121,30 +164,41 @@ int take_latency(struct reading *reading, struct error *error)
 
 	(void)error;
 	meters = find_meters(reading, &count);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		spread_log_gather(&meters[i]->latency, &reading->window, &spread);
-	if (!spread.count)
+		check_not_failed(reading, meters[i]);
+	}
+	if (!spread.count) {
 		reading_lacks(reading, "no message completed");
-	else if (reading->statistic != STAT_NONE)
+	} else if (reading->statistic != STAT_NONE) {
+		double of_completed =
+			spread_statistic(&spread, spread_weight(&spread), reading->statistic);
+
+		for (size_t i = 0; i < count; i++)
+			if (meters[i]->job)
+				add_overdue(reading, meters[i], &spread);
 		reading_push(reading,
-			     spread_statistic(&spread, spread_weight(&spread), reading->statistic));
+			     fmax(of_completed, spread_statistic(&spread, spread_weight(&spread),
+								 reading->statistic)));
+	}
 	free(spread.bins);
 	free(meters);
 	return 0;
 }
 
-/* The longest gap that an accepted packet ended within the span. */
+/*
+ * The longest gap that an accepted packet ended within the span. The wait for the first packet
+ * counts if it was longer than setting out takes.
+ */
 static uint64_t longest_gap(const struct reading *reading, const struct meter *meter)
 {
-	uint64_t longest = 0;
+	const struct job_record *job = reading->history->jobs[meter->job - 1];
+	uint64_t longest = track_highest(&meter->longest_stall_ns, &reading->window);
+	uint64_t first_ns = meter->first_accept_ns, start_ns = job->start_ns + meter->start_ns;
 
-	for (uint32_t epoch = reading->window.after; epoch < reading->window.last; epoch++) {
-		struct window one = { .after = epoch, .last = epoch + 1 };
-		uint64_t gap = track_at(&meter->longest_stall_ns, one.last);
-
-		if (gap > longest && track_growth(&meter->counters[METER_packets], &one))
-			longest = gap;
-	}
+	if (first_ns > reading->window.from_ns && first_ns <= reading->window.to_ns &&
+	    first_ns > start_ns + 2 * job->round_trip_ns)
+		return MAX(longest, first_ns - start_ns);
 	return longest;
 }
 
@@ -159,10 +213,15 @@ int take_stall(struct reading *reading, struct error *error)
 	for (size_t i = 0; i < count; i++) {
 		const struct meter *meter = meters[i];
 		uint64_t since = track_at(&meter->last_accept_ns, reading->window.last);
-		uint64_t longest = longest_gap(reading, meter);
+		uint64_t longest;
 
-		if (!meter->job || !active_span(reading, meter, &span))
+		if (!meter->job)
 			continue;
+		if (!active_span(reading, meter, &span)) {
+			check_not_failed(reading, meter);
+			continue;
+		}
+		longest = longest_gap(reading, meter);
 		if (!since)
 			since = reading->history->jobs[meter->job - 1]->start_ns + meter->start_ns;
 		if (span.to_ns > since && span.to_ns - since > longest)
@@ -173,33 +232,52 @@ int take_stall(struct reading *reading, struct error *error)
 	return reading->value_count ? 0 : reading_lacks(reading, "the traffic was not running");
 }
 
-static void push_busbw(struct reading *reading, const struct job_record *job)
+/* A round that is under way counts at the most that it can still reach, where that is worse. */
+static void push_busbw(struct reading *reading, const struct job_record *job, GArray *bounds)
 {
 	double bits_ns =
 		BITS_PER_BYTE_NS * job->collective.bus_factor * (double)job->collective.bytes;
-	double total_ns = 0, rounds = 0;
+	struct times times = times_new();
 
-	for (size_t i = 0; i < job->transfer_count; i++) {
-		const struct transfer_record *round = &job->transfers[i];
-		double ns = (double)(round->end_ns - round->start_ns);
-
-		if (!reading_has_epoch(reading, round->epoch) || ns == 0)
-			continue;
-		if (reading->statistic != STAT_NONE)
-			reading_push(reading, bits_ns / ns);
-		total_ns += ns;
-		rounds++;
-	}
-	if (rounds == 0)
+	times_add(&times, job, &reading->window, 0, UINT64_MAX);
+	if (job_failures(job, &reading->window))
+		reading_lacks(reading, "the %s failed", job->label);
+	if (!times.finished->len) {
 		reading_lacks(reading, "the %s finished no round", job->label);
-	else if (reading->statistic == STAT_NONE)
-		reading_push(reading, bits_ns * rounds / total_ns);
+	} else if (reading->statistic == STAT_NONE) {
+		reading_push(reading, bits_ns / times_statistic(&times, STAT_MEAN));
+	} else {
+		for (size_t i = 0; i < times.finished->len; i++)
+			reading_push(reading, bits_ns / g_array_index(times.finished, double, i));
+		for (size_t i = 0; i < times.ages->len; i++)
+			g_array_append_vals(
+				bounds, &(double){ bits_ns / g_array_index(times.ages, double, i) },
+				1);
+	}
+	/* Every round to come is behind one that is stuck, and a percentile would hide them all. */
+	for (uint32_t i = 0; i < job->meter_count && times.ages->len; i++)
+		if (reading->statistic != STAT_NONE && reading->statistic != STAT_MIN &&
+		    meter_stuck_ns(reading->history,
+				   &reading->history->meters[job->first_meter - 1 + i],
+				   &reading->window))
+			reading_lacks(reading, "the %s is stuck", job->label);
+	times_free(&times);
 }
 
 int take_busbw(struct reading *reading, struct error *error)
 {
+	g_autoptr(GArray) bounds = g_array_new(false, false, sizeof(double));
+	double of_finished;
+
 	(void)error;
 	for (size_t i = 0; i < reading->job_count; i++)
-		push_busbw(reading, reading->jobs[i]);
+		push_busbw(reading, reading->jobs[i], bounds);
+	if (!bounds->len)
+		return 0;
+	of_finished = statistic_of(reading->values, reading->value_count, reading->statistic);
+	g_array_append_vals(bounds, reading->values, reading->value_count);
+	reading->values[0] = fmin(
+		of_finished, statistic_of((double *)bounds->data, bounds->len, reading->statistic));
+	reading->value_count = 1;
 	return 0;
 }

@@ -139,12 +139,16 @@ static const struct queue_history *harvested(const struct history *history, uint
 	return queue && queue->harvest == history->harvests ? queue : NULL;
 }
 
-static void add_if_held(const struct history *history, struct storm *storm, uint32_t port)
+static void add_if_held(const struct history *history, struct storm *storm, uint32_t port,
+			uint32_t cause)
 {
 	const struct queue_history *queue = harvested(history, port, storm->prio);
 
-	if (queue && queue->lately_paused_ns && !listed(storm->chain, storm->chain_length, port))
-		*ARRAY_PUSH(storm->chain, storm->chain_length) = port;
+	if (!queue || !queue->lately_paused_ns || listed(storm->chain, storm->chain_length, port))
+		return;
+	storm->causes = array_grow(storm->causes, storm->chain_length, sizeof(*storm->causes));
+	storm->causes[storm->chain_length] = cause;
+	*ARRAY_PUSH(storm->chain, storm->chain_length) = port;
 }
 
 /* Breadth first, with the chain as its own queue. */
@@ -152,14 +156,15 @@ static void extend_chain(const struct history *history, struct storm *storm)
 {
 	const struct fabric *fabric = history->fabric;
 
-	add_if_held(history, storm, fabric->ports[storm->port].peer);
+	add_if_held(history, storm, fabric->ports[storm->port].peer, NO_ID);
 	for (size_t at = 0; at < storm->chain_length; at++) {
 		uint32_t held = storm->chain[at];
 		const struct node *node = &fabric->nodes[fabric->ports[held].node];
 
 		for (uint32_t i = 0; i < node->port_count; i++)
 			if (blamed(history, node->ports[i], storm->prio, UINT32_MAX) == held)
-				add_if_held(history, storm, fabric->ports[node->ports[i]].peer);
+				add_if_held(history, storm, fabric->ports[node->ports[i]].peer,
+					    (uint32_t)at);
 	}
 }
 

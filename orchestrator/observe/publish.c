@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "fabric/settings/settings.h"
+#include "observe/describe.h"
 
 static const char *role_of(const struct node *node)
 {
@@ -90,13 +91,10 @@ static void publish_deadlock(const struct history *history, const struct deadloc
 	const struct roce_rec_deadlock *record = deadlock->record;
 	const char **cycle = xcalloc(record->hops, sizeof(*cycle));
 	char **flows = xcalloc(record->flows, sizeof(*flows));
-	struct strbuf ring = { 0 };
+	g_autofree char *path = deadlock_path(history, deadlock);
 
-	for (size_t i = 0; i < record->hops; i++) {
+	for (size_t i = 0; i < record->hops; i++)
 		cycle[i] = history->fabric->ports[record->items[i].hop.port].place;
-		strbuf_printf(&ring, "%s -> ", cycle[i]);
-	}
-	strbuf_puts(&ring, cycle[0]);
 	for (size_t i = 0; i < record->flows; i++) {
 		const union roce_deadlock_item *item = &record->items[record->hops + i];
 
@@ -110,13 +108,13 @@ static void publish_deadlock(const struct history *history, const struct deadloc
 					    .cycle = { cycle, record->hops },
 					    .flows = { (const char *const *)flows, record->flows },
 				    });
-	publish_event(result, record->at_ns, "deadlock", cycle[0], "deadlock: %s", ring.data);
+	publish_event(result, record->at_ns, "deadlock", cycle[0], "deadlock: %s", path);
 	if (deadlock->end_ns)
 		publish_event(result, deadlock->end_ns, "deadlock_end", cycle[0],
 			      "the deadlock of %s cleared", time_text((double)record->at_ns).text);
 	for (size_t i = 0; i < record->flows; i++)
 		free(flows[i]);
-	strbuf_free(&ring);
+
 	free(flows);
 	free(cycle);
 }

@@ -20,6 +20,9 @@ void publish_series(const struct history *history, const void *stream, size_t si
 /* Notes on the usual mistakes, where the run shows that they were made. */
 void publish_notes(const struct history *history, struct result *result);
 
+/* A note for each job that is stuck, with the time and the cause. */
+void publish_stuck(const struct history *history, struct result *result);
+
 /* A remark on a file, as a note. */
 void publish_finding(const struct finding *finding, struct result *result);
 

@@ -98,13 +98,20 @@ static int read_jobs(struct reading *reading, struct error *error)
 	return 0;
 }
 
+/* What came after a span has no say in it. */
+static bool is_known(const struct reading *reading, uint32_t epoch)
+{
+	return !reading->query->span || epoch <= reading->window.last;
+}
+
 static void take_all_jobs(struct reading *reading)
 {
 	const struct history *history = reading->history;
 
 	reading->jobs = xcalloc(history->job_count, sizeof(void *));
 	for (size_t i = 0; i < history->job_count; i++)
-		if (history->jobs[i]->kind & reading->measure->kinds)
+		if (history->jobs[i]->kind & reading->measure->kinds &&
+		    is_known(reading, history->jobs[i]->epoch))
 			reading->jobs[reading->job_count++] = history->jobs[i];
 }
 
@@ -131,16 +138,16 @@ int reading_open(struct reading *reading, const struct history *history, const s
 	struct span span = query->span ? *query->span : (struct span){ 0, history->now_ns };
 
 	*reading = (struct reading){ history, query, measure, .statistic = STAT_NONE, .cause = -1 };
-	if (!measure || read_subject(reading, error))
-		return -1;
-	if (query->pick && read_pick(reading, query->pick, error))
+	if (!measure)
 		return -1;
 	if (!history_window(history, span.from_ns, span.to_ns, &reading->window))
 		return error_input(
 			error,
 			"%s..%s is not a span of this lab. A span starts and ends where a wait did.",
 			time_text((double)span.from_ns).text, time_text((double)span.to_ns).text);
-	return 0;
+	if (read_subject(reading, error))
+		return -1;
+	return query->pick ? read_pick(reading, query->pick, error) : 0;
 }
 
 void reading_close(struct reading *reading)
@@ -151,6 +158,7 @@ void reading_close(struct reading *reading)
 	free(reading->values);
 	free(reading->text);
 	free(reading->lack);
+	free(reading->cut_short);
 }
 
 void reading_push(struct reading *reading, double value)
@@ -170,7 +178,8 @@ unsigned int reading_priorities(const struct reading *reading, uint32_t port)
 	if (reading->place.prio != PRIO_ROCE)
 		return 1U << reading->place.prio;
 	if (reading->place.kind == PLACE_PORTS)
-		return 1U << fabric_roce_priority(reading->history->fabric, port);
+		return (unsigned int)track_bits(&reading->history->roce_priority[port],
+						&reading->window);
 	return ALL_PRIORITIES;
 }
 
@@ -217,6 +226,8 @@ const struct meter **reading_meters(const struct reading *reading, size_t *count
 	for (uint32_t i = 0; g_hash_table_size(history->unbound) && i < history->meter_count; i++) {
 		const struct meter *meter = &history->meters[i];
 
+		if (!is_known(reading, meter->epoch))
+			continue;
 		if (reading->query->jobs ? is_of_a_program(reading, meter) :
 					   !meter->job && (reading_has_node(reading, meter->from) ||
 							   reading_has_node(reading, meter->to)))

@@ -32,9 +32,10 @@ struct measure {
 	enum combine combine;
 	unsigned int kinds; /* of the jobs that it takes */
 	unsigned int show;
-	bool timeless; /* it has a value even where no time has passed */
-	bool by_cause; /* a cause of drops may be picked */
-	int counter;   /* for take() */
+	bool timeless;	     /* it has a value even where no time has passed */
+	bool counts_trouble; /* zero is good, so a job that has not begun must not earn it */
+	bool by_cause;	     /* a cause of drops may be picked */
+	int counter;	     /* for take() */
 	/* Pushes a value for each member, or says what is lacking. Fails on a wrong subject. */
 	int (*take)(struct reading *reading, struct error *error);
 };
@@ -53,7 +54,8 @@ struct reading {
 	double *values;
 	size_t value_count;
 	char *text;
-	char *lack; /* why there is no data */
+	char *lack;	 /* why there is no data */
+	char *cut_short; /* why the true value can only be greater */
 };
 
 /* Looks a query up for a measurement. reading_close() is due whether or not it succeeds. */
@@ -76,7 +78,8 @@ static inline bool reading_has_epoch(const struct reading *reading, uint32_t epo
 	return epoch > reading->window.after && epoch <= reading->window.last;
 }
 
-/* The priorities that the place means at a port: the one named, RoCE's for ports, or else all. */
+/* The priorities that the place means at a port: the one named, those that RoCE had in the span for
+ * ports, or else all. */
 unsigned int reading_priorities(const struct reading *reading, uint32_t port);
 
 /* Whether a node, which may be NO_ID, is one of the place's. */

@@ -86,6 +86,16 @@ void spread_log_add(struct spread_log *log, uint32_t epoch, const struct roce_re
 	roce_histogram_merge(&log->spreads[log->count - 1].histogram, &spread);
 }
 
+void spread_log_set(struct spread_log *log, uint32_t epoch, const struct roce_rec_level *record)
+{
+	if (log->count && log->spreads[log->count - 1].epoch == epoch) {
+		free(log->spreads[log->count - 1].histogram.bins);
+		log->spreads[log->count - 1].histogram = (struct roce_histogram){ 0 };
+	}
+	if (record->head.size > sizeof(*record))
+		spread_log_add(log, epoch, record);
+}
+
 void spread_log_gather(const struct spread_log *log, const struct window *window,
 		       struct roce_histogram *into)
 {

@@ -45,6 +45,9 @@ struct spread_log {
 /* Adds a spread to its epoch, which is never earlier than the last one added. */
 void spread_log_add(struct spread_log *log, uint32_t epoch, const struct roce_rec_level *record);
 
+/* The same, but it replaces what the epoch had. */
+void spread_log_set(struct spread_log *log, uint32_t epoch, const struct roce_rec_level *record);
+
 /* Merges the spreads of a window into `into`. */
 void spread_log_gather(const struct spread_log *log, const struct window *window,
 		       struct roce_histogram *into);

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "observe/reading.h"
+#include "observe/unfinished.h"
 
 #define ELEMENT_BYTES 4
 
@@ -14,8 +15,8 @@ struct table_heading {
 };
 
 static const struct table_heading completion_columns[] = {
-	{ "size up to", "B" }, { "flows", "count" }, { "mean", "ns" },
-	{ "p50", "ns" },       { "p99", "ns" },	     { "max", "ns" },
+	{ "size up to", "B" }, { "flows", "count" }, { "mean", "ns" },		{ "p50", "ns" },
+	{ "p99", "ns" },       { "max", "ns" },	     { "unfinished", "count" },
 };
 
 static const struct table_heading collective_columns[] = {
@@ -24,53 +25,35 @@ static const struct table_heading collective_columns[] = {
 	{ "busbw", "bps" },  { "#wrong", "count" },
 };
 
-/* The times of the transfers of more than `least` bytes and at most `most`. */
-static void gather_times(struct reading *reading, uint64_t least, uint64_t most)
-{
-	for (size_t i = 0; i < reading->job_count; i++) {
-		const struct job_record *job = reading->jobs[i];
-
-		for (size_t n = 0; n < job->transfer_count; n++) {
-			const struct transfer_record *transfer = &job->transfers[n];
-
-			if (reading_has_epoch(reading, transfer->epoch) &&
-			    transfer->bytes > least && transfer->bytes <= most)
-				reading_push(reading,
-					     (double)(transfer->end_ns - transfer->start_ns));
-		}
-	}
-}
-
 static json_int_t whole(double value)
 {
 	return (json_int_t)(value + 0.5);
 }
 
-static json_int_t time_of(struct reading *reading, enum statistic statistic)
+/* A row for each power of ten from 1KB that has flows. */
+static json_t *time_of(const struct times *times, enum statistic statistic)
 {
-	return whole(statistic_of(reading->values, reading->value_count, statistic));
-}
-
-static void forget_times(struct reading *reading)
-{
-	free(reading->values);
-	reading->values = NULL;
-	reading->value_count = 0;
+	return times->finished->len ? json_integer(whole(times_statistic(times, statistic))) :
+				      json_null();
 }
 
 /* A row for each power of ten from 1KB that has flows. */
 static void add_completion_rows(struct reading *reading, json_t *rows)
 {
 	for (uint64_t least = 0, most = 1000; most < INT64_MAX / 10; least = most, most *= 10) {
-		gather_times(reading, least, most);
-		if (reading->value_count)
-			json_array_append_new(rows, json_pack("[IIIIII]", (json_int_t)most,
-							      (json_int_t)reading->value_count,
-							      time_of(reading, STAT_MEAN),
-							      time_of(reading, STAT_P50),
-							      time_of(reading, STAT_P99),
-							      time_of(reading, STAT_MAX)));
-		forget_times(reading);
+		struct times times = times_new();
+
+		for (size_t i = 0; i < reading->job_count; i++)
+			times_add(&times, reading->jobs[i], &reading->window, least, most);
+		if (times.finished->len || times.ages->len)
+			json_array_append_new(rows, json_pack("[IIooooI]", (json_int_t)most,
+							      (json_int_t)times.finished->len,
+							      time_of(&times, STAT_MEAN),
+							      time_of(&times, STAT_P50),
+							      time_of(&times, STAT_P99),
+							      time_of(&times, STAT_MAX),
+							      (json_int_t)times.ages->len));
+		times_free(&times);
 	}
 }
 
@@ -79,7 +62,8 @@ static json_t *collective_row(const struct job_record *job, json_int_t ns)
 	json_int_t bytes = (json_int_t)job->collective.bytes;
 	double algbw = 8e9 * (double)bytes / (double)ns;
 
-	return json_pack("[sIIssiIIII]", job->collective.op, bytes, bytes / ELEMENT_BYTES, "uint32",
+	return json_pack("[sIIssiIIII]", job->collective.op, bytes,
+			 (json_int_t)job->collective.counted_bytes / ELEMENT_BYTES, "uint32",
 			 job->collective.reduces ? "sum" : "none", job->collective.rooted ? 0 : -1,
 			 ns, whole(algbw), whole(algbw * job->collective.bus_factor),
 			 (json_int_t)job->wrong);
@@ -89,15 +73,14 @@ static void add_collective_rows(struct reading *reading, json_t *rows)
 {
 	for (size_t i = 0; i < reading->job_count; i++) {
 		const struct job_record *job = reading->jobs[i];
+		struct times times = times_new();
 
-		for (size_t n = 0; n < job->transfer_count; n++)
-			if (reading_has_epoch(reading, job->transfers[n].epoch))
-				reading_push(reading, (double)(job->transfers[n].end_ns -
-							       job->transfers[n].start_ns));
-		if (reading->value_count && time_of(reading, STAT_MEAN))
-			json_array_append_new(rows,
-					      collective_row(job, time_of(reading, STAT_MEAN)));
-		forget_times(reading);
+		times_add(&times, job, &reading->window, 0, UINT64_MAX);
+		if (times.finished->len && !job_failures(job, &reading->window))
+			json_array_append_new(
+				rows,
+				collective_row(job, whole(times_statistic(&times, STAT_MEAN))));
+		times_free(&times);
 	}
 }
 
@@ -121,15 +104,34 @@ static const struct table_kind {
 	  add_collective_rows },
 };
 
+/* The title says what the rows cannot: transfers that failed, and those that are yet to begin. */
 static json_t *title_of(const struct table_kind *table, const struct reading *reading)
 {
-	unsigned long long unfinished = 0;
+	struct window so_far = { .last = reading->window.last, .to_ns = reading->window.to_ns };
+	size_t unfinished = 0, failed = 0;
+	struct strbuf title = { 0 };
+	json_t *text;
 
-	for (size_t i = 0; i < reading->job_count; i++)
-		unfinished += reading->jobs[i]->unfinished;
-	if (!unfinished)
-		return json_string(table->measure.info.help);
-	return json_sprintf("%s, without %llu unfinished", table->measure.info.help, unfinished);
+	for (size_t i = 0; i < reading->job_count; i++) {
+		const struct job_record *job = reading->jobs[i];
+		size_t failures = job_failures(job, &so_far);
+		struct times times = times_new();
+
+		times_add(&times, job, &so_far, 0, UINT64_MAX);
+		failed += failures;
+		unfinished += job->planned ? job->planned - MIN(times.finished->len + failures,
+								job->planned) :
+					     times.ages->len;
+		times_free(&times);
+	}
+	strbuf_puts(&title, table->measure.info.help);
+	if (unfinished)
+		strbuf_printf(&title, ", with %zu unfinished", unfinished);
+	if (failed)
+		strbuf_printf(&title, ", without %zu that failed", failed);
+	text = json_string(title.data);
+	strbuf_free(&title);
+	return text;
 }
 
 static json_t *fill_table(const struct table_kind *table, struct reading *reading)

@@ -47,6 +47,36 @@ uint64_t track_growth(const struct track *track, const struct window *window)
 	return track_at(track, window->last) - track_at(track, window->after);
 }
 
+uint64_t track_bits(const struct track *track, const struct window *window)
+{
+	size_t at = points_until(track, window->after + 1);
+	uint64_t bits = at ? track->points[at - 1].value : 0;
+
+	for (; at < track->count && track->points[at].epoch <= window->last; at++)
+		bits |= track->points[at].value;
+	return bits;
+}
+
+void track_peak(struct track *track, uint32_t epoch, uint64_t value)
+{
+	if (!value)
+		return;
+	if (!track->count || track->points[track->count - 1].epoch != epoch)
+		ARRAY_PUSH(track->points, track->count)->epoch = epoch;
+	if (value > track_now(track))
+		track->points[track->count - 1].value = value;
+}
+
+uint64_t track_highest(const struct track *track, const struct window *window)
+{
+	uint64_t highest = 0;
+
+	for (size_t at = points_until(track, window->after);
+	     at < track->count && track->points[at].epoch <= window->last; at++)
+		highest = track->points[at].value > highest ? track->points[at].value : highest;
+	return highest;
+}
+
 void track_free(struct track *track)
 {
 	free(track->points);

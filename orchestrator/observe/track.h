@@ -38,6 +38,13 @@ uint64_t track_now(const struct track *track);
 /* How much the value grew in a window. */
 uint64_t track_growth(const struct track *track, const struct window *window);
 
+/* For a track of bit masks: every bit that it had in the window, or at an empty one's instant. */
+uint64_t track_bits(const struct track *track, const struct window *window);
+
+/* A track of peaks has the highest value given in each epoch, and nothing between them. */
+void track_peak(struct track *track, uint32_t epoch, uint64_t value);
+uint64_t track_highest(const struct track *track, const struct window *window);
+
 void track_free(struct track *track);
 
 #endif

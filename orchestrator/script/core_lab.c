@@ -87,8 +87,7 @@ static int job_kinds(lua_State *L)
 		lua_setfield(L, -2, "usage");
 		lua_pushboolean(L, (int)(job_types[i]->kind & JOB_TRAFFIC));
 		lua_setfield(L, -2, "traffic");
-		lua_pushboolean(L, (int)(job_types[i]->kind & JOB_PROGRAM));
-		lua_setfield(L, -2, "program");
+
 		lua_rawseti(L, -2, i + 1);
 	}
 	return 1;

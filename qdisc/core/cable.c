@@ -36,8 +36,19 @@ static bool is_control(const struct sk_buff *skb)
 	       skb->protocol == htons(ROCE_ETHERTYPE_CREDIT);
 }
 
-static void cross(struct roce_port *port, struct sk_buff *skb)
+static void cross(struct roce_port *port, struct sk_buff *skb, u8 prio, u16 blocks)
 {
+	struct roce_port *narrow = roce_exceeds_mtu(skb, port->dev) ? port : port->peer;
+
+	if (unlikely(narrow && roce_exceeds_mtu(skb, narrow->dev))) {
+		roce_count_drop(&narrow->queues[prio], QUEUE_drop_mtu);
+		roce_credit_lost(&port->queues[prio], blocks, false);
+		kfree_skb(skb);
+		return;
+	}
+	/* As InfiniBand's header names the lane that credits are for; veth leaves this field alone.
+	 */
+	skb->tc_index = prio;
 	/* Naming the queue that it arrives in spares veth a look for an XDP ring. */
 	skb_record_rx_queue(skb, 0);
 	/* A frame that veth refuses is in no counter, so the ledger shows that it is missing. */
@@ -83,7 +94,7 @@ static void frames_arrive(struct roce_event *event)
 			__skb_queue_tail(&port->for_netem, skb);
 			__netif_schedule(port->qdisc);
 		} else {
-			cross(port, skb);
+			cross(port, skb, roce_frame(skb)->prio, roce_frame(skb)->blocks);
 		}
 	}
 }
@@ -190,7 +201,7 @@ static void leave_netem(struct roce_port *port, struct sk_buff *skb)
 		count_loss(port, stamp.prio, stamp.blocks, is_control(skb));
 		kfree_skb(skb);
 	} else {
-		cross(port, skb);
+		cross(port, skb, stamp.prio, stamp.blocks);
 	}
 }
 
@@ -202,7 +213,7 @@ void roce_netem_run(struct roce_port *port)
 		if (port->netem)
 			enter_netem(port, skb);
 		else
-			cross(port, skb);
+			cross(port, skb, roce_frame(skb)->prio, roce_frame(skb)->blocks);
 	}
 	while (port->netem && (skb = port->netem->dequeue(port->netem)))
 		leave_netem(port, skb);

@@ -97,6 +97,11 @@ static inline struct iphdr *roce_ip(const struct sk_buff *skb)
 	return (struct iphdr *)(skb->data + ETH_HLEN);
 }
 
+static inline bool roce_exceeds_mtu(const struct sk_buff *skb, const struct net_device *dev)
+{
+	return dev && skb->len > READ_ONCE(dev->mtu) + ETH_HLEN;
+}
+
 static inline bool roce_is_ipv4(const struct sk_buff *skb)
 {
 	return skb_headlen(skb) >= ETH_HLEN + sizeof(struct iphdr) &&

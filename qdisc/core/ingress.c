@@ -7,6 +7,8 @@
 #include "core/ingress.h"
 
 #include <linux/rtnetlink.h>
+#include <net/icmp.h>
+#include <net/route.h>
 
 #include "core/queue.h"
 #include "nic/receive.h"
@@ -33,15 +35,22 @@ static bool take_control(struct roce_port *port, struct sk_buff *skb)
 	return true;
 }
 
+/*
+ * Credits must go back to the priority that the sender spent them in, whatever this port's DSCP map
+ * says. The map still picks the egress queue.
+ */
 static struct roce_queue *note_arrival(struct roce_port *port, struct sk_buff *skb)
 {
-	struct roce_queue *in = roce_classify(port, skb);
+	struct roce_queue *mapped = roce_classify(port, skb);
+	struct roce_queue *in =
+		port->credit_prios ? &port->queues[skb->tc_index % ROCE_PRIOS] : mapped;
 
 	roce_count(in, rx_packets, 1);
 	roce_count(in, rx_bytes, roce_wire_bytes(skb));
 	*roce_frame(skb) = (struct roce_frame){
 		.from = in,
 		.cells = roce_cells(roce_wire_bytes(skb), port->node->params.cell_bytes),
+		.prio = mapped->prio,
 	};
 	if (port->credit_prios & BIT(in->prio))
 		roce_credit_hold(in, skb);
@@ -76,29 +85,64 @@ static bool take(struct roce_port *port, struct sk_buff *skb)
 	return false;
 }
 
+/* As a switch does, save for a NIC's own RoCE packets: its transport would ignore the answer. */
+static bool expiry_is_answered(const struct roce_port *port, const struct sk_buff *skb)
+{
+	struct roce_packet packet;
+
+	return !port->node->is_nic && roce_is_ipv4(skb) && roce_ip(skb)->ttl <= 1 &&
+	       !(roce_ip(skb)->tos & ROCE_ECN_MASK &&
+		 roce_packet_parse(skb->data + ETH_HLEN, skb_headlen(skb) - ETH_HLEN, &packet));
+}
+
+/* Has the switch's own stack send "time exceeded", and frees the frame. Not under the lab's lock.
+ */
+static void answer_expiry(struct sk_buff *skb)
+{
+	struct flowi4 back = { .daddr = roce_ip(skb)->saddr };
+	struct rtable *route = ip_route_output_key(dev_net(skb->dev), &back);
+
+	if (!IS_ERR(route)) {
+		__skb_pull(skb, ETH_HLEN);
+		memset(IPCB(skb), 0, sizeof(*IPCB(skb)));
+		skb_dst_set(skb, &route->dst);
+		icmp_send(skb, ICMP_TIME_EXCEEDED, ICMP_EXC_TTL, 0);
+	}
+	consume_skb(skb);
+}
+
 rx_handler_result_t roce_receive(struct sk_buff **pskb)
 {
 	struct roce_port *port = rcu_dereference((*pskb)->dev->rx_handler_data);
-	struct sk_buff *skb = skb_share_check(*pskb, GFP_ATOMIC);
+	struct sk_buff *skb = skb_share_check(*pskb, GFP_ATOMIC), *expired = NULL;
 	bool taken;
 
 	/* For want of memory a frame goes missing here, and the ledger shows it. */
 	if (!skb)
 		return RX_HANDLER_CONSUMED;
+	*pskb = skb;
+	/* Not from the cable: the stack's copy of its own multicast, or a slow NIC's frame. */
+	if (unlikely(skb->pkt_type == PACKET_LOOPBACK)) {
+		if (!skb_dst(skb))
+			skb->pkt_type = PACKET_HOST;
+		return RX_HANDLER_PASS;
+	}
 	__skb_push(skb, ETH_HLEN);
 	if (!pskb_may_pull(skb, min_t(u32, skb->len, ROCE_MIN_FRAME)) || skb_cow_head(skb, 0)) {
 		kfree_skb(skb);
 		return RX_HANDLER_CONSUMED;
 	}
-
 	roce_lock(&port->lab->calendar);
+	if (unlikely(port->dev && expiry_is_answered(port, skb)) &&
+	    !roce_route_is_local(port->node, roce_ip(skb)->daddr))
+		expired = skb_clone(skb, GFP_ATOMIC);
 	taken = port->dev && take(port, skb);
 	roce_unlock(&port->lab->calendar);
+	if (unlikely(expired))
+		answer_expiry(expired);
 	if (taken)
 		return RX_HANDLER_CONSUMED;
-
 	__skb_pull(skb, ETH_HLEN);
-	*pskb = skb;
 	return RX_HANDLER_PASS;
 }
 

@@ -37,6 +37,7 @@ static struct roce_lab *make_lab(const struct roce_identity *identity)
 	INIT_LIST_HEAD(&lab->dirty_queues);
 	INIT_LIST_HEAD(&lab->dirty_nodes);
 	INIT_LIST_HEAD(&lab->dirty_meters);
+	INIT_LIST_HEAD(&lab->waiting_qps);
 	INIT_LIST_HEAD(&lab->journal);
 	INIT_LIST_HEAD(&lab->meters);
 	roce_deadlock_init(lab);
@@ -83,6 +84,8 @@ static void free_lab(struct roce_lab *lab)
 	list_for_each_entry_safe(entry, next, &lab->journal, link)
 		kfree(entry);
 	roce_meters_free(lab);
+	if (lab->watcher_net)
+		put_net(lab->watcher_net);
 	kvfree(lab);
 }
 

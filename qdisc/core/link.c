@@ -109,6 +109,7 @@ void roce_link_write(struct roce_port *port, const struct roce_config *config)
 	u8 credit_prios = params->flow_control == ROCE_FC_CREDIT ? params->lossless : 0;
 	bool retrain = credit_prios != port->credit_prios ||
 		       params->credit_bytes != port->params.credit_bytes;
+	bool storm_changed = params->storm != port->params.storm;
 
 	if (params->netem_one_in != port->params.netem_one_in)
 		port->netem_turn = 0;
@@ -129,6 +130,8 @@ void roce_link_write(struct roce_port *port, const struct roce_config *config)
 
 	learn_neighbour(port);
 	settle(port, retrain);
+	if (storm_changed)
+		roce_credit_reconsider(port);
 }
 
 void roce_link_attach(struct roce_port *port, struct Qdisc *qdisc,

@@ -21,6 +21,8 @@ static int device_changed(struct notifier_block *block, unsigned long what, void
 	roce_lock(&port->lab->calendar);
 	roce_link_refresh(port);
 	roce_unlock(&port->lab->calendar);
+	if (what == NETDEV_UP || what == NETDEV_DOWN)
+		roce_tell_watcher(port, what == NETDEV_UP);
 	return NOTIFY_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "core/lab_lifetime.h"
 #include "nic/qp.h"
 #include "stats/harvest.h"
+#include <linux/rtnetlink.h>
 
 static const struct nla_policy policy[ROCE_A_MAX + 1] = {
 	[ROCE_A_LAB] = { .type = NLA_U32 },
@@ -57,6 +58,35 @@ static int settle(struct sk_buff *request, struct genl_info *info)
 
 	roce_calendar_settle(&lab->calendar);
 	return 0;
+}
+
+static int watch(struct sk_buff *request, struct genl_info *info)
+{
+	struct roce_lab *lab = info->user_ptr[0];
+
+	rtnl_lock();
+	if (lab->watcher_net)
+		put_net(lab->watcher_net);
+	lab->watcher_net = get_net(genl_info_net(info));
+	lab->watcher = info->snd_portid;
+	rtnl_unlock();
+	return 0;
+}
+
+void roce_tell_watcher(struct roce_port *port, bool up)
+{
+	struct roce_lab *lab = port->lab;
+	struct sk_buff *news =
+		lab->watcher_net ? genlmsg_new(2 * nla_total_size(sizeof(u32)), GFP_KERNEL) : NULL;
+	void *header = news ? genlmsg_put(news, 0, 0, &roce_family, 0, ROCE_CMD_WATCH) : NULL;
+
+	if (!header || nla_put_u32(news, ROCE_A_PORT, port->id) ||
+	    (up && nla_put_flag(news, ROCE_A_UP))) {
+		nlmsg_free(news);
+		return;
+	}
+	genlmsg_end(news, header);
+	genlmsg_unicast(lab->watcher_net, news, lab->watcher);
 }
 
 /* The QP that a binding names, or NULL if it is unsound. */
@@ -189,7 +219,7 @@ static int end_dump(struct netlink_callback *callback)
 
 static const struct genl_ops commands[] = {
 	DO(ROCE_CMD_START, start), DO(ROCE_CMD_SETTLE, settle), DO(ROCE_CMD_BIND, bind_qps),
-	DUMP(ROCE_CMD_HARVEST),	   DUMP(ROCE_CMD_SERIES),
+	DUMP(ROCE_CMD_HARVEST),	   DUMP(ROCE_CMD_SERIES),	DO(ROCE_CMD_WATCH, watch),
 };
 
 struct genl_family roce_family __ro_after_init = {

@@ -7,4 +7,9 @@
 
 extern struct genl_family roce_family;
 
+struct roce_port;
+
+/* Says that a port's device was set up or down. Needs the RTNL, and may sleep. */
+void roce_tell_watcher(struct roce_port *port, bool up);
+
 #endif

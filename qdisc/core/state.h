@@ -187,6 +187,7 @@ struct roce_node {
 	u32 route_count;
 	struct hlist_head *routes;
 	u32 route_bits;
+	u64 visit;	    /* the latest of the lab's searches of routes that came here */
 	__be32 own_address; /* the latest that a route has shown to be local */
 
 	struct xarray qps;	 /* by QP number */
@@ -220,6 +221,7 @@ struct roce_lab {
 	struct list_head dirty_queues;
 	struct list_head dirty_nodes;
 	struct list_head dirty_meters;
+	struct list_head waiting_qps;
 	struct list_head journal;
 	u32 journal_length;
 	u64 journal_lost;
@@ -231,6 +233,11 @@ struct roce_lab {
 	struct list_head held_queues; /* of switches */
 	struct roce_event search;
 	u32 deadlocks;
+	u64 visits;
+
+	/* The socket that hears of devices going up and down. The RTNL guards these. */
+	struct net *watcher_net;
+	u32 watcher;
 
 	struct list_head in_labs;
 	u32 users; /* qdiscs, QPs and netlink requests; guarded by the mutex in lab_lifetime.c */

@@ -55,11 +55,15 @@ static __u64 recent_bytes(struct roce_hop *hop, __u64 now)
 	return hop->recent;
 }
 
-static __u64 load(struct roce_hop *hop, __u64 mode, __u64 now)
+static __u64 load(struct roce_hop_group *group, __u32 at, __u64 mode, __u64 now)
 {
+	struct roce_hop *hop = group->hops[at];
+	__u64 bytes;
+
 	if (mode == ROCE_ROUTE_SPRAY)
 		return 0;
-	return hop->queued + (mode == ROCE_ROUTE_FLOWLET ? recent_bytes(hop, now) : 0);
+	bytes = hop->queued + (mode == ROCE_ROUTE_FLOWLET ? recent_bytes(hop, now) : 0);
+	return group->weights ? bytes / group->weights[at] : bytes;
 }
 
 /* The live hop with the least load; equals take turns. */
@@ -71,8 +75,8 @@ static __u32 by_load(struct roce_hop_group *group, __u64 mode, __u32 bytes, __u6
 	for (__u32 i = 0; i < group->count && least; i++) {
 		__u32 at = (*turn + i) % group->count;
 
-		if (group->hops[at]->alive && load(group->hops[at], mode, now) < least) {
-			least = load(group->hops[at], mode, now);
+		if (group->hops[at]->alive && load(group, at, mode, now) < least) {
+			least = load(group, at, mode, now);
 			best = at;
 		}
 	}
@@ -108,8 +112,8 @@ __u32 roce_path_choose(const struct roce_chooser *chooser, struct roce_hop_group
 	if (group->count < 2)
 		return group->count && group->hops[0]->alive ? 0 : ROCE_NO_HOP;
 
-	if (flow->to_port == ROCE_UDP_PORT && (flow->from_port & ~ROCE_MAX_ID) == ROCE_VIA_PORT) {
-		at = by_hash(group, hash_flow(chooser, flow), flow->from_port & ROCE_MAX_ID);
+	if (roce_path_via(flow) != ROCE_NO_HOP) {
+		at = by_hash(group, hash_flow(chooser, flow), roce_path_via(flow));
 		if (at != ROCE_NO_HOP)
 			return at;
 	}

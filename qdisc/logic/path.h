@@ -4,9 +4,12 @@
 #define ROCE_LOGIC_PATH_H
 
 #include "logic/base.h"
+#include "logic/frames.h"
 
 /* A pinned QP names its switch in its UDP source port, below the range that other QPs use. */
 #define ROCE_VIA_PORT 0x4000
+/* A node steers such packets towards that switch from this many hops away. */
+#define ROCE_VIA_REACH 16
 #define ROCE_NO_HOP (~0U)
 
 struct roce_flow_fields {
@@ -45,8 +48,19 @@ struct roce_chooser {
 struct roce_hop_group {
 	__u32 count;
 	__u32 turn[2]; /* of short and of long frames, so that ACKs cannot skew a spray */
-	struct roce_hop **hops;
+	struct roce_hop *
+		*hops;	      /* a hop is here as often as its weight says, as in an ASIC's table */
+	const __u16 *weights; /* of each of those; NULL if they are all alike */
 };
+
+/* The switch that a packet is pinned to, or ROCE_NO_HOP. */
+static inline __u32 roce_path_via(const struct roce_flow_fields *flow)
+{
+	bool pinned =
+		flow->to_port == ROCE_UDP_PORT && (flow->from_port & ~ROCE_MAX_ID) == ROCE_VIA_PORT;
+
+	return pinned ? flow->from_port & ROCE_MAX_ID : ROCE_NO_HOP;
+}
 
 /* The position in the group of the hop to take, or ROCE_NO_HOP if all are dead. */
 __u32 roce_path_choose(const struct roce_chooser *chooser, struct roce_hop_group *group,

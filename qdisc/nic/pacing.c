@@ -76,6 +76,8 @@ void roce_qp_schedule(struct roce_qp *qp)
 		return;
 	}
 	roce_event_cancel(roce_qp_calendar(qp), &qp->pace);
+	if (roce_frame(skb)->lane == RXE_NIC_REQUEST && !roce_frame(skb)->attempt)
+		roce_qp_begin_wait(qp);
 	qp->queue = roce_classify(port, skb);
 	list_add_tail(&qp->in_queue, &qp->queue->qps);
 	roce_queue_recheck(qp->queue);

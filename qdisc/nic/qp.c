@@ -49,8 +49,28 @@ static void rnr_timer_fires(struct roce_event *event)
 	rxe_nic_rnr_over(container_of(event, struct roce_qp, rnr_timer)->rxe);
 }
 
+static void end_wait(struct roce_qp *qp)
+{
+	if (list_empty(&qp->in_waiting))
+		return;
+	roce_qp_count_wait(qp, false);
+	list_del_init(&qp->in_waiting);
+}
+
+static bool awaits_more(struct roce_qp *qp, u32 psn)
+{
+	struct sk_buff *next = qp->queue ? roce_qp_peek(qp) : NULL;
+
+	return roce_psn_before(psn, qp->fresh_psn[RXE_NIC_REQUEST]) ||
+	       roce_psn_before(psn, qp->awaited_psn) ||
+	       (next && roce_frame(next)->lane == RXE_NIC_REQUEST);
+}
+
 void roce_qp_progress(struct roce_qp *qp, u32 psn)
 {
+	end_wait(qp);
+	if (qp->rxe->reliable && qp->has_sent[RXE_NIC_REQUEST] && awaits_more(qp, psn))
+		roce_qp_begin_wait(qp);
 	if (roce_pacing_progress(qp, psn))
 		roce_qp_schedule(qp);
 	if (qp->ack_deadline == ROCE_NEVER)
@@ -103,6 +123,9 @@ struct sk_buff *roce_qp_take(struct roce_qp *qp)
 
 	list_del_init(&qp->in_queue);
 	qp->queue = NULL;
+	/* Nothing answers an unreliable packet, so leaving is its progress. */
+	if (!qp->rxe->reliable)
+		end_wait(qp);
 	if (!frame->attempt) {
 		unload(qp, skb);
 		if (frame->lane != RXE_NIC_ACK && qp->rxe->reliable)
@@ -202,6 +225,7 @@ void roce_qp_halt(struct roce_qp *qp, bool reset)
 	struct sk_buff *skb;
 
 	qp->node->last_qp = NULL;
+	end_wait(qp);
 	roce_qp_withdraw(qp);
 	roce_selective_halt(qp, reset);
 	roce_pacing_rewind(qp);
@@ -243,10 +267,13 @@ void roce_qp_bind(struct roce_qp *qp, const struct roce_binding *binding)
 
 void roce_qp_init(struct roce_qp *qp)
 {
+	struct roce_event *events[] = { &qp->pace, &qp->ack_timer, &qp->rnr_timer, &qp->cnp_timer,
+					&qp->selective.timer };
 	struct roce_calendar *calendar = roce_qp_calendar(qp);
 
 	INIT_LIST_HEAD(&qp->in_queue);
 	INIT_LIST_HEAD(&qp->in_flight);
+	INIT_LIST_HEAD(&qp->in_waiting);
 	__skb_queue_head_init(&qp->frames);
 	qp->ack_deadline = ROCE_NEVER;
 	roce_event_init(calendar, &qp->pace, pace_allows);
@@ -254,4 +281,7 @@ void roce_qp_init(struct roce_qp *qp)
 	roce_event_init(calendar, &qp->rnr_timer, rnr_timer_fires);
 	roce_event_init(calendar, &qp->cnp_timer, roce_nic_cnp_due);
 	roce_selective_init(qp);
+	/* Ties are broken by the QP's own numbers, so QPs made elsewhere change no order. */
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		events[i]->serial = roce_mix((u64)qp->node->id << 32 | qp->rxe->qpn << 8 | i);
 }

@@ -62,6 +62,8 @@ struct roce_qp {
 	u32 awaited_psn;
 	u64 ack_deadline; /* ROCE_NEVER unless a request that has left awaits its answer */
 	u64 last_ask_at;
+	struct list_head in_waiting; /* while it has a request out, or ready to go */
+	u64 waiting_since;	     /* then, or when it last made progress */
 	struct roce_event ack_timer;
 	struct roce_event rnr_timer;
 
@@ -74,7 +76,6 @@ struct roce_qp {
 
 extern const struct rxe_nic_ops roce_rxe_ops;
 
-/* The packet that it would send next, or NULL. */
 static inline struct roce_calendar *roce_qp_calendar(const struct roce_qp *qp)
 {
 	return &qp->node->lab->calendar;
@@ -130,6 +131,20 @@ static inline struct roce_meter *roce_qp_meter(struct roce_qp *qp, struct roce_m
 		*last = roce_meter_get(qp->node->lab,
 				       (struct roce_meter_key){ .from = from, .to = to });
 	return *last;
+}
+
+static inline void roce_qp_begin_wait(struct roce_qp *qp)
+{
+	if (!list_empty(&qp->in_waiting))
+		return;
+	qp->waiting_since = roce_qp_calendar(qp)->now;
+	list_add_tail(&qp->in_waiting, &qp->node->lab->waiting_qps);
+}
+
+static inline void roce_qp_count_wait(struct roce_qp *qp, bool goes_on)
+{
+	roce_meter_wait(qp->node->lab, qp->meter ?: qp->sent_meter,
+			roce_qp_calendar(qp)->now - qp->waiting_since, goes_on);
 }
 
 static inline void roce_qp_count_resend(struct roce_qp *qp)

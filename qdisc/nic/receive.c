@@ -105,6 +105,23 @@ static bool parse(const struct sk_buff *skb, struct roce_packet *packet)
 	       roce_packet_parse(skb->data + ETH_HLEN, skb->len - ETH_HLEN, packet);
 }
 
+/* The frame arrives again, as a kind that captures ignore and that the receive hook passes on. */
+static void give_to_stack(struct roce_node *node, struct sk_buff *skb)
+{
+	struct roce_queue *in = roce_frame(skb)->from;
+
+	if (!in->port->dev) {
+		roce_drop(in, skb, QUEUE_drop_fault);
+		return;
+	}
+	roce_ingress_leave(skb);
+	node->lab->delivered++;
+	__skb_pull(skb, ETH_HLEN);
+	skb->pkt_type = PACKET_LOOPBACK;
+	skb->dev = in->port->dev;
+	netif_rx(skb);
+}
+
 /* A slow NIC spends each frame's time at the slow rate after it takes the frame in. */
 static void slow_nic_ready(struct roce_event *event)
 {
@@ -118,10 +135,14 @@ static void slow_nic_ready(struct roce_event *event)
 			node->pipeline_free_at =
 				now +
 				(roce_wire_bytes(skb) * ROCE_BIT_NS + slow_bps / 2) / slow_bps;
-		if (WARN_ON_ONCE(!parse(skb, &packet)))
-			roce_drop(roce_frame(skb)->from, skb, QUEUE_drop_fault);
-		else
+		if (parse(skb, &packet)) {
 			take_in(skb, &packet);
+		} else {
+			give_to_stack(node, skb);
+			/* One at a time, since the stack's backlog drops what it has no room for.
+			 */
+			node->pipeline_free_at = max(node->pipeline_free_at, now + 1);
+		}
 	}
 	if (!skb_queue_empty(&node->pipeline.frames))
 		roce_event_set(&node->lab->calendar, event, node->pipeline_free_at);
@@ -150,15 +171,16 @@ static void take_slowly(struct roce_queue *in, struct sk_buff *skb)
 bool roce_nic_receive(struct roce_queue *in, struct sk_buff *skb)
 {
 	struct roce_node *node = in->port->node;
+	bool slow = node->params.slow_bps || !skb_queue_empty(&node->pipeline.frames);
 	struct roce_packet packet;
+	bool roce = parse(skb, &packet);
 
-	if (!parse(skb, &packet))
-		return false;
-	if ((node->params.slow_bps || !skb_queue_empty(&node->pipeline.frames)) &&
-	    !is_notice(&packet))
+	if (slow && (roce ? !is_notice(&packet) : skb->pkt_type == PACKET_HOST))
 		take_slowly(in, skb);
-	else
+	else if (roce)
 		take_in(skb, &packet);
+	else
+		return false;
 	return true;
 }
 

@@ -12,6 +12,7 @@
 #include "stats/tally.h"
 #include "switch/credit.h"
 #include "switch/deadlock.h"
+#include "nic/qp.h"
 
 struct sink {
 	u8 *at;
@@ -55,6 +56,8 @@ struct roce_rec_queue roce_queue_record(struct roce_queue *queue)
 		.prio = queue->prio,
 		.state = (queue->hold.held ? ROCE_QUEUE_PAUSED : 0) |
 			 (queue->pause.wanted ? ROCE_QUEUE_PAUSING : 0) |
+			 (queue->hold.starved && !queue->credit.far_buffer ? ROCE_QUEUE_UNCREDITED :
+									     0) |
 			 (queue->history.stormed ? ROCE_QUEUE_STORMED : 0),
 		.blame = blame_of(queue),
 		.queue_bytes = queue->depth.value,
@@ -133,12 +136,15 @@ static bool put_nic(struct sink *sink, struct roce_node *node)
 	return true;
 }
 
-static bool put_meter(struct sink *sink, struct roce_meter *meter)
+static bool put_meter(struct sink *sink, struct roce_harvest *harvest, struct roce_meter *meter)
 {
 	struct roce_rec_meter record = {
 		.head = { ROCE_REC_METER, sizeof(record) },
 		.key = meter->key,
+		.first_accept_ns = meter->first_accept_ns,
 		.last_accept_ns = meter->last_accept_ns,
+		.waiting_ns = meter->waiting_ns,
+		.longest_wait_ns = meter->longest_wait_ns,
 		.longest_stall_ns = meter->longest_stall_ns,
 		.counters = meter->counters,
 	};
@@ -147,8 +153,11 @@ static bool put_meter(struct sink *sink, struct roce_meter *meter)
 		return false;
 	put(sink, &record, sizeof(record));
 	list_del(&meter->in_dirty);
-	meter->dirty = false;
-	meter->longest_stall_ns = 0;
+	/* The next harvest must say whether a wait has ended. */
+	meter->dirty = meter->waiting_ns;
+	if (meter->dirty)
+		list_add_tail(&meter->in_dirty, &harvest->waiting_meters);
+	meter->longest_stall_ns = meter->waiting_ns = meter->longest_wait_ns = 0;
 	return true;
 }
 
@@ -233,7 +242,7 @@ static bool put_changes(struct sink *sink, struct roce_harvest *harvest)
 		if (!put_nic(sink, node))
 			return false;
 	list_for_each_entry_safe(meter, next_meter, &lab->dirty_meters, in_dirty)
-		if (!put_meter(sink, meter))
+		if (!put_meter(sink, harvest, meter))
 			return false;
 	list_for_each_entry_safe(entry, next_entry, &lab->journal, link)
 		if (!put_entry(sink, lab, entry))
@@ -321,15 +330,25 @@ size_t roce_harvest_series(struct roce_harvest *harvest, void *buffer, size_t ro
 	return sink.at - (u8 *)buffer;
 }
 
+static void note_waits(struct roce_lab *lab)
+{
+	struct roce_qp *qp;
+
+	list_for_each_entry(qp, &lab->waiting_qps, in_waiting)
+		roce_qp_count_wait(qp, true);
+}
+
 void roce_harvest_begin(struct roce_harvest *harvest, struct roce_lab *lab, bool changes)
 {
 	*harvest = (struct roce_harvest){ .lab = lab, .meter = &lab->meters };
 	INIT_LIST_HEAD(&harvest->queues);
+	INIT_LIST_HEAD(&harvest->waiting_meters);
 	roce_lock(&lab->calendar);
 	/* Every record must be of one instant. */
 	roce_calendar_hold(&lab->calendar);
 	if (changes) {
 		roce_deadlock_search(lab);
+		note_waits(lab);
 		list_splice_init(&lab->dirty_queues, &harvest->queues);
 	}
 	roce_unlock(&lab->calendar);
@@ -339,6 +358,7 @@ void roce_harvest_end(struct roce_harvest *harvest)
 {
 	roce_lock(&harvest->lab->calendar);
 	list_splice(&harvest->queues, &harvest->lab->dirty_queues);
+	list_splice(&harvest->waiting_meters, &harvest->lab->dirty_meters);
 	roce_calendar_release(&harvest->lab->calendar);
 	roce_unlock(&harvest->lab->calendar);
 }

@@ -15,6 +15,7 @@ struct roce_harvest {
 	bool done;
 	/* The queues that this harvest has yet to write; more become dirty behind it. */
 	struct list_head queues;
+	struct list_head waiting_meters; /* written, and due in the next harvest too */
 	/* How far the series have got. */
 	unsigned long port;
 	unsigned int prio;

@@ -73,9 +73,21 @@ void roce_meter_accept(struct roce_lab *lab, struct roce_meter *meter, u32 bytes
 
 	if (meter->counters.packets)
 		meter->longest_stall_ns = max(meter->longest_stall_ns, now - meter->last_accept_ns);
+	else
+		meter->first_accept_ns = now;
 	meter->last_accept_ns = now;
 	roce_meter_count(lab, meter, METER_packets, 1);
 	roce_meter_count(lab, meter, METER_goodput_bytes, bytes);
+}
+
+void roce_meter_wait(struct roce_lab *lab, struct roce_meter *meter, u64 ns, bool goes_on)
+{
+	if (!meter)
+		return;
+	roce_meter_count(lab, meter, METER_packets, 0);
+	meter->longest_wait_ns = max(meter->longest_wait_ns, ns);
+	if (goes_on)
+		meter->waiting_ns = max(meter->waiting_ns, ns);
 }
 
 void roce_meters_free(struct roce_lab *lab)

@@ -10,8 +10,11 @@
 struct roce_meter {
 	struct roce_meter_key key;
 	bool dirty;
+	u64 first_accept_ns;
 	u64 last_accept_ns;
 	u64 longest_stall_ns;
+	u64 waiting_ns;
+	u64 longest_wait_ns;
 	struct roce_meter_counters counters;
 	struct roce_series series;
 	struct list_head in_dirty;
@@ -41,6 +44,10 @@ static __always_inline void roce_meter_count(struct roce_lab *lab, struct roce_m
 }
 
 void roce_meter_accept(struct roce_lab *lab, struct roce_meter *meter, u32 bytes);
+/* Notes how long one of its QPs has waited, and whether that wait goes on. The meter may be NULL.
+ */
+void roce_meter_wait(struct roce_lab *lab, struct roce_meter *meter, u64 ns, bool goes_on);
+
 void roce_meters_free(struct roce_lab *lab);
 
 #endif

@@ -16,6 +16,12 @@ static u32 buffer_of(const struct roce_queue *in)
 		       0;
 }
 
+/* A storm, under credits, is a port that gives none back. */
+static bool storms(const struct roce_queue *in)
+{
+	return in->port->params.storm & BIT(in->prio);
+}
+
 void roce_credit_spend(struct roce_queue *queue, struct sk_buff *skb)
 {
 	roce_frame(skb)->blocks = roce_credit_cost(queue, skb);
@@ -118,12 +124,20 @@ static void consider_advertising(struct roce_queue *in)
 	s32 owed = in->credit.freed + buffer - in->credit.advertised;
 	s32 open = in->credit.advertised - in->credit.freed - in->credit.held;
 
-	if (!buffer || owed <= 0 || !in->port->hop.alive)
+	if (!buffer || owed <= 0 || !in->port->hop.alive || storms(in))
 		return;
 	if (owed >= min_t(u32, buffer / 32, LARGEST_BATCH) || open < 3 * FRAME_BLOCKS) {
 		in->port->credit_due |= BIT(in->prio);
 		roce_port_kick(in->port);
 	}
+}
+
+void roce_credit_reconsider(struct roce_port *port)
+{
+	struct roce_queue *in;
+
+	roce_for_each_queue(in, port)
+		consider_advertising(in);
 }
 
 void roce_credit_hold(struct roce_queue *in, struct sk_buff *skb)
@@ -158,7 +172,8 @@ void roce_credit_compose(struct roce_port *port, struct roce_control *control)
 	{
 		struct roce_queue *in = &port->queues[prio];
 
-		in->credit.advertised = in->credit.freed + buffer_of(in);
+		if (!storms(in))
+			in->credit.advertised = in->credit.freed + buffer_of(in);
 		control->value[prio] = in->credit.advertised;
 		roce_count(in, tx_credits, 1);
 	}

@@ -40,6 +40,9 @@ void roce_credit_hold(struct roce_queue *in, struct sk_buff *skb);
 /* Whether all that it holds is within what it ever offered. */
 bool roce_credit_fits(const struct roce_queue *in);
 void roce_credit_free(struct roce_queue *in, u32 blocks);
+/* Call when the port's storm has changed. */
+void roce_credit_reconsider(struct roce_port *port);
+
 void roce_credit_compose(struct roce_port *port, struct roce_control *control);
 
 #endif

@@ -89,8 +89,11 @@ static bool leads_to_held_queue(const struct roce_queue *queue)
 	struct roce_port *port;
 
 	list_for_each_entry(port, &queue->port->peer->node->ports, in_node)
-		if (port->queues[queue->prio].waiter.vertex)
-			return true;
+		/* Under credits, a frame may come in by one priority and leave by another. */
+		for (unsigned int prio = 0; prio < ROCE_PRIOS; prio++)
+			if (port->queues[prio].waiter.vertex &&
+			    (prio == queue->prio || queue->hold.starved))
+				return true;
 	return false;
 }
 
@@ -254,15 +257,17 @@ static void solve(struct search *search)
 		search->queues[i]->waiter.vertex = 0;
 }
 
-/* A queue is fed by at most each other port of its node. */
+/* A queue is fed by at most each other port of its node, by each priority that has credits. */
 static size_t most_edges(struct roce_lab *lab)
 {
 	struct roce_queue *queue;
+	struct roce_port *port;
 	size_t edges = 0;
 
 	list_for_each_entry(queue, &lab->held_queues, waiter.in_held)
 		if (queue->waiter.vertex)
-			edges += list_count_nodes(&queue->port->node->ports);
+			list_for_each_entry(port, &queue->port->node->ports, in_node)
+				edges += 1 + hweight8(port->credit_prios);
 	return edges;
 }
 

@@ -9,12 +9,15 @@
 #include <linux/unaligned.h>
 #include <net/ip.h>
 #include <net/nexthop.h>
+#include <linux/gcd.h>
 
 #include "logic/frames.h"
 #include "stats/tally.h"
 
 /* The cache of routes is emptied when full, which only a scan of addresses can cause. */
 #define MOST_ROUTES 16384
+/* Weights that add up to more than this are scaled down. */
+#define MOST_ENTRIES 1024
 
 struct roce_route {
 	struct hlist_node link;
@@ -52,17 +55,57 @@ void roce_routes_free(struct roce_node *node)
 	kfree(node->routes);
 }
 
-static void add_hops(struct roce_node *node, struct roce_route *route, struct fib_info *info,
-		     unsigned int paths)
+static u32 weight_of(struct fib_info *info, unsigned int path)
 {
-	for (unsigned int path = 0; path < paths; path++) {
-		struct fib_nh_common *hop = fib_info_nhc(info, path);
-		struct roce_port *port =
-			hop && hop->nhc_dev ? node->lab->port_of(hop->nhc_dev) : NULL;
+	struct nh_group *group =
+		info->nh && info->nh->is_group ? rcu_dereference(info->nh->nh_grp) : NULL;
 
-		if (port && port->dev && port->node == node && !(hop->nhc_flags & RTNH_F_DEAD))
-			route->hops[route->group.count++] = &port->hop;
+	if (group)
+		return path < group->num_nh ? group->nh_entries[path].weight : 1;
+	return info->nh ? 1 : max(fib_info_nhc(info, path)->nhc_weight, 1);
+}
+
+/* What the weights are divided by to give each hop its number of entries. */
+static u32 weight_unit(struct fib_info *info, unsigned int paths)
+{
+	u32 common = 0, sum = 0;
+
+	for (unsigned int path = 0; path < paths; path++) {
+		common = gcd(common, weight_of(info, path));
+		sum += weight_of(info, path);
 	}
+	return max(common, DIV_ROUND_UP(sum, MOST_ENTRIES));
+}
+
+static u32 entries_of(struct fib_info *info, unsigned int path, u32 unit)
+{
+	return max(weight_of(info, path) / unit, 1U);
+}
+
+/* The hops take turns until each has its entries, so that a spray is smooth. */
+static void add_hops(struct roce_node *node, struct roce_route *route, struct fib_info *info,
+		     unsigned int paths, u32 room)
+{
+	u16 *weights = (u16 *)(route->hops + room);
+	u32 unit = weight_unit(info, paths), left = room;
+
+	for (u32 turn = 0; left && turn < MOST_ENTRIES; turn++) {
+		for (unsigned int path = 0; path < paths && left; path++) {
+			struct fib_nh_common *hop = fib_info_nhc(info, path);
+			struct roce_port *port =
+				hop && hop->nhc_dev ? node->lab->port_of(hop->nhc_dev) : NULL;
+
+			if (turn >= entries_of(info, path, unit))
+				continue;
+			left--;
+			if (!port || !port->dev || port->node != node ||
+			    hop->nhc_flags & RTNH_F_DEAD)
+				continue;
+			weights[route->group.count] = entries_of(info, path, unit);
+			route->hops[route->group.count++] = &port->hop;
+		}
+	}
+	route->group.weights = room > paths ? weights : NULL;
 }
 
 static struct roce_route *look_up(struct roce_node *node, __be32 to)
@@ -71,6 +114,7 @@ static struct roce_route *look_up(struct roce_node *node, __be32 to)
 	struct fib_result result = {};
 	struct roce_route *route;
 	unsigned int paths;
+	u32 unit, room = 0;
 
 	guard(rcu)();
 	if (ipv4_is_multicast(to) || ipv4_is_lbcast(to))
@@ -79,7 +123,10 @@ static struct roce_route *look_up(struct roce_node *node, __be32 to)
 		result.type = RTN_UNREACHABLE;
 	paths = result.type == RTN_UNICAST ? fib_info_num_path(result.fi) : 0;
 
-	route = roce_alloc(node->lab, struct_size(route, hops, paths));
+	unit = weight_unit(result.fi, paths);
+	for (unsigned int path = 0; path < paths; path++)
+		room += entries_of(result.fi, path, unit);
+	route = roce_alloc(node->lab, struct_size(route, hops, room) + room * sizeof(u16));
 	if (!route)
 		return NULL;
 	route->to = to;
@@ -87,7 +134,7 @@ static struct roce_route *look_up(struct roce_node *node, __be32 to)
 	route->group.hops = route->hops;
 	route->group.turn[0] = route->group.turn[1] =
 		(u16)roce_mix(node->chooser.salt ^ be32_to_cpu(to));
-	add_hops(node, route, result.fi, paths);
+	add_hops(node, route, result.fi, paths, room);
 	return route;
 }
 
@@ -157,6 +204,56 @@ static struct roce_flow_fields fields_of(const struct sk_buff *skb)
 	return flow;
 }
 
+/*
+ * The neighbour by which this node's routes to an address pass a switch, or ROCE_NO_HOP. A search
+ * visits each node once, and no further than a packet could go.
+ */
+static u32 step_towards(struct roce_node *node, const struct roce_flow_fields *flow, u32 via,
+			u32 depth)
+{
+	struct roce_route *route;
+	u32 first;
+
+	if (!depth || node->id == via || !node->live_ports || node->visit == node->lab->visits)
+		return ROCE_NO_HOP;
+	node->visit = node->lab->visits;
+	/* The first node has done so, and its route is in use. */
+	if (depth < ROCE_VIA_REACH)
+		follow_fib(node);
+	route = find(node, htonl(flow->to));
+	if (!route)
+		return ROCE_NO_HOP;
+	for (u32 i = 0; i < route->group.count; i++)
+		if (route->hops[i]->alive && route->hops[i]->neighbour == via)
+			return via;
+	first = (u32)roce_mix(node->chooser.salt ^ flow->from ^ (u64)flow->to << 32) >> 1;
+	for (u32 i = 0; i < route->group.count; i++) {
+		struct roce_port *port = container_of(route->hops[(first + i) % route->group.count],
+						      struct roce_port, hop);
+
+		if (port->hop.alive && port->peer && !port->peer->node->is_nic &&
+		    step_towards(port->peer->node, flow, via, depth - 1) != ROCE_NO_HOP)
+			return port->hop.neighbour;
+	}
+	return ROCE_NO_HOP;
+}
+
+/* A packet whose switch is further on is pinned, for this choice, to a neighbour that leads there.
+ */
+static struct roce_flow_fields steered_fields(struct roce_node *node, const struct sk_buff *skb)
+{
+	struct roce_flow_fields flow = fields_of(skb);
+	u32 step;
+
+	if (roce_path_via(&flow) == ROCE_NO_HOP)
+		return flow;
+	node->lab->visits++;
+	step = step_towards(node, &flow, roce_path_via(&flow), ROCE_VIA_REACH);
+	if (step != ROCE_NO_HOP)
+		flow.from_port = ROCE_VIA_PORT | step;
+	return flow;
+}
+
 struct roce_port *roce_route_choose(struct roce_node *node, const struct sk_buff *skb)
 {
 	struct roce_flow_fields flow;
@@ -165,12 +262,12 @@ struct roce_port *roce_route_choose(struct roce_node *node, const struct sk_buff
 
 	follow_fib(node);
 	route = find(node, roce_ip(skb)->daddr);
-	if (!route || !route->group.count)
-		return NULL;
-	if (route->group.count > 1) {
-		flow = fields_of(skb);
+	if (route && route->group.count > 1) {
+		flow = steered_fields(node, skb);
 		at = roce_path_choose(&node->chooser, &route->group, &flow, roce_wire_bytes(skb),
 				      roce_now(node->lab));
 	}
+	if (!route || !route->group.count)
+		return NULL;
 	return container_of(route->hops[at == ROCE_NO_HOP ? 0 : at], struct roce_port, hop);
 }

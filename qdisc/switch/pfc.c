@@ -10,8 +10,6 @@
 #include "core/queue.h"
 #include "switch/deadlock.h"
 
-#define QUANTUM_BYTES 64
-
 static struct roce_calendar *calendar_of(struct roce_queue *queue)
 {
 	return &roce_queue_lab(queue)->calendar;
@@ -32,6 +30,7 @@ void roce_pfc_update(struct roce_queue *in)
 	struct roce_port *port = in->port;
 	bool wanted =
 		port->hop.alive && (in->ingress.pausing || port->params.storm & BIT(in->prio));
+	bool was_told = in->pause.told;
 
 	if (wanted == in->pause.wanted)
 		return;
@@ -43,7 +42,8 @@ void roce_pfc_update(struct roce_queue *in)
 		in->pause.told = false;
 		roce_event_cancel(calendar_of(in), &in->refresh);
 	}
-	if (port->hop.alive) {
+	/* A storm under credits sends nothing. A pause from before credits must still be ended. */
+	if (port->hop.alive && (was_told || !(port->credit_prios & BIT(in->prio)))) {
 		port->pfc_due |= BIT(in->prio);
 		roce_port_kick(port);
 	}
@@ -60,7 +60,7 @@ static void compose_pause(struct roce_queue *in)
 		in->pause.told_at = now;
 	in->pause.told = true;
 	roce_event_set(calendar_of(in), &in->refresh,
-		       now + roce_port_time(port, port->params.quanta * QUANTUM_BYTES / 2));
+		       now + roce_port_time(port, port->params.quanta * ROCE_QUANTUM_BYTES / 2));
 }
 
 void roce_pfc_compose(struct roce_port *port, struct roce_control *control)
@@ -148,7 +148,7 @@ static void obey(struct roce_queue *queue, u32 quanta)
 	if (quanta) {
 		queue->history.last_frame_at = now;
 		roce_event_set(calendar_of(queue), &queue->expiry,
-			       now + roce_port_time(port, (u64)quanta * QUANTUM_BYTES));
+			       now + roce_port_time(port, (u64)quanta * ROCE_QUANTUM_BYTES));
 	}
 	set_paused(queue, quanta);
 }

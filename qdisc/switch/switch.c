@@ -63,10 +63,12 @@ void roce_switch_send(struct roce_port *port, struct sk_buff *skb)
 {
 	struct roce_frame *frame = roce_frame(skb);
 	struct roce_queue *queue =
-		frame->from ? &port->queues[frame->from->prio] : roce_classify(port, skb);
+		frame->from ? &port->queues[frame->prio] : roce_classify(port, skb);
 
 	if (!port->hop.alive) {
 		roce_drop(queue, skb, QUEUE_drop_fault);
+	} else if (unlikely(roce_exceeds_mtu(skb, port->dev))) {
+		roce_drop(queue, skb, QUEUE_drop_mtu);
 	} else if (unlikely(queue->history.stormed) && port->params.watchdog == ROCE_WD_DROP) {
 		roce_drop(queue, skb, QUEUE_drop_watchdog);
 	} else if (frame->charge == ROCE_FREE && !admit_lossy(queue, skb)) {
@@ -89,7 +91,7 @@ static void forward(struct roce_node *node, struct sk_buff *skb)
 		return;
 	}
 	roce_warm_port(port);
-	roce_warm_queue(&port->queues[roce_frame(skb)->from->prio]);
+	roce_warm_queue(&port->queues[roce_frame(skb)->prio]);
 	ip_decrease_ttl(roce_ip(skb));
 	roce_address(port, skb);
 	roce_switch_send(port, skb);

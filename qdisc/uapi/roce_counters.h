@@ -13,7 +13,8 @@
 /*
  * A headroom, TTL or no-route drop counts at the port that the frame came in by; a lossy drop at
  * the egress queue that refused it; a fault at the port that sent it; a watchdog drop at the
- * stormed port. An ICRC failure is a fault that counts at the receiving NIC's port.
+ * stormed port. An ICRC failure is a fault that counts at the receiving NIC's port. An MTU drop
+ * counts at the port whose MTU is too small.
  *
  * A cause is X(drop_NAME, help, what a diagnosis adds). drops() takes NAME.
  */
@@ -25,7 +26,8 @@
 	X(drop_fault, "frames lost or damaged on a cable, or bound for a dead one",                \
 	  "a fault on the cable")                                                                  \
 	X(drop_ttl, "frames whose TTL ran out", "their TTL ran out")                               \
-	X(drop_no_route, "frames with no route", "there was no route")
+	X(drop_no_route, "frames with no route", "there was no route")                             \
+	X(drop_mtu, "frames longer than the port's MTU", "they were longer than the port's MTU")
 
 /* One priority of one port. PFC and credit frames are not in the packet and byte counts. */
 #define ROCE_QUEUE_COUNTERS(X)                                                        \
@@ -176,9 +178,10 @@ struct roce_meter_counters {
 
 /* The state of a queue. */
 enum {
-	ROCE_QUEUE_PAUSED = 1,	/* held by its neighbour */
-	ROCE_QUEUE_PAUSING = 2, /* holding its neighbour */
-	ROCE_QUEUE_STORMED = 4, /* the watchdog has tripped and not yet restored */
+	ROCE_QUEUE_PAUSED = 1,	   /* held by its neighbour */
+	ROCE_QUEUE_PAUSING = 2,	   /* holding its neighbour */
+	ROCE_QUEUE_STORMED = 4,	   /* the watchdog has tripped and not yet restored */
+	ROCE_QUEUE_UNCREDITED = 8, /* it waits for credit, and its neighbour gives none */
 };
 
 struct roce_storm_counts {

@@ -29,6 +29,11 @@ enum {
 	ROCE_CMD_HARVEST,
 	/* Dump every time series since the start, in the same way. */
 	ROCE_CMD_SERIES,
+	/*
+	 * From now on, send this socket a message with ROCE_A_PORT and ROCE_A_UP whenever a port's
+	 * device is set up or down. A lab has one such socket.
+	 */
+	ROCE_CMD_WATCH,
 };
 
 enum {
@@ -37,7 +42,9 @@ enum {
 	ROCE_A_ORIGIN,	 /* u64 */
 	ROCE_A_BINDINGS, /* an array of struct roce_binding */
 	ROCE_A_RECORDS,
-	ROCE_A_MAX = ROCE_A_RECORDS,
+	ROCE_A_PORT, /* u32 */
+	ROCE_A_UP,   /* a flag */
+	ROCE_A_MAX = ROCE_A_UP,
 };
 
 #define ROCE_NONE 0xffffffffU
@@ -56,7 +63,7 @@ struct roce_binding {
 	__u32 meter; /* from 1; both ends count into it */
 	__u32 flags;
 	__u64 rate_bps; /* paces this QP's payload bits; 0 for no limit */
-	__u32 via;	/* the node that its packets prefer as a next hop, or ROCE_NONE */
+	__u32 via;	/* the node that its packets head for where they can, or ROCE_NONE */
 	__u32 pattern_at;
 	__u32 ttl; /* of its packets; 0 for the one that the RDMA core takes from the route */
 	__u32 unused;
@@ -95,7 +102,10 @@ struct roce_rec_queue {
 enum {
 	ROCE_LEVEL_QUEUE,
 	ROCE_LEVEL_HEADROOM,
-	ROCE_LEVEL_LATENCY, /* from the agent: port is a meter's number, and weights are messages */
+	/* The rest are the agent's: port is a meter's number, and weights are messages. */
+	ROCE_LEVEL_LATENCY,
+	ROCE_LEVEL_ABANDONED, /* the ages of those that were due when their flow was ended */
+	ROCE_LEVEL_OVERDUE,   /* the ages of those that are due now; it replaces the last such */
 };
 
 /*
@@ -134,8 +144,15 @@ struct roce_meter_key {
 struct roce_rec_meter {
 	struct roce_rec head;
 	struct roce_meter_key key;
+	__u64 first_accept_ns;
 	__u64 last_accept_ns;
 	__u64 longest_stall_ns; /* between two accepted packets, since the last harvest */
+	/*
+	 * A sender waits while it has a request out, or ready to go, and hears of no progress.
+	 * These are the longest wait that goes on now, and the longest since the last harvest.
+	 */
+	__u64 waiting_ns;
+	__u64 longest_wait_ns;
 	struct roce_meter_counters counters;
 };
 

@@ -30,6 +30,8 @@
 /* FCS, preamble and inter-frame gap. Buffers are charged for them too, then round up to cells. */
 #define ROCE_WIRE_OVERHEAD 24
 #define ROCE_MIN_FRAME 60
+/* The unit of a pause: 512 bit times. */
+#define ROCE_QUANTUM_BYTES 64
 
 /* A share or a factor of exactly one. */
 #define ROCE_ONE (1ULL << 24)

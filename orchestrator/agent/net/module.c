@@ -88,6 +88,31 @@ int module_start(const struct net *net, uint64_t *origin_ns, struct error *err)
 		       ROCE_A_ORIGIN, origin_ns, sizeof(*origin_ns), err);
 }
 
+int module_watch(struct net *net, struct error *err)
+{
+	struct genl_room room;
+
+	net->watch_socket = netlink_open(NETLINK_GENERIC, err);
+	if (!net->watch_socket)
+		return -1;
+	return netlink_ask(net->watch_socket, begin_for_lab(&room, net, ROCE_CMD_WATCH),
+			   "watch the lab's devices", NULL, NULL, err);
+}
+
+uint32_t module_read_news(const struct nlmsghdr *news, bool *up)
+{
+	uint32_t port = NET_NO_PORT;
+	const struct nlattr *attr;
+
+	*up = false;
+	mnl_attr_for_each(attr, news, sizeof(struct genlmsghdr)) {
+		if (mnl_attr_get_type(attr) == ROCE_A_PORT)
+			port = mnl_attr_get_u32(attr);
+		*up |= mnl_attr_get_type(attr) == ROCE_A_UP;
+	}
+	return port;
+}
+
 int module_settle(const struct net *net, struct error *err)
 {
 	struct genl_room room;

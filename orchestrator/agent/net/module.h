@@ -22,4 +22,10 @@ int module_bind(const struct net *net, const struct roce_binding *bindings, size
 /* Appends the record stream of ROCE_CMD_HARVEST or ROCE_CMD_SERIES. */
 int module_dump(const struct net *net, uint8_t command, struct strbuf *records, struct error *err);
 
+struct nlmsghdr;
+
+/* Opens net->watch_socket. What it then receives names a port, and says whether that is up. */
+int module_watch(struct net *net, struct error *err);
+uint32_t module_read_news(const struct nlmsghdr *news, bool *up);
+
 #endif

@@ -42,38 +42,39 @@ int net_enter(struct net *net, uint32_t node, struct error *err)
 	return 0;
 }
 
+/* These files are the present namespace's own. A kernel without IPv6 lacks some. */
+static int write_digit(const char *path, const char *value, struct error *err)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	int status = 0;
+
+	if (fd < 0 && errno == ENOENT)
+		return 0;
+	if (fd < 0 || write(fd, value, 1) != 1)
+		status = error_errno(err, "cannot write %s", path);
+	if (fd >= 0)
+		close(fd);
+	return status;
+}
+
 /*
  * On the user's kernel a new namespace inherits the machine's IPv4 settings, and IPv6 would greet
- * every cable. These files are the new namespace's own; a kernel without IPv6 lacks some.
+ * every cable.
  */
 static int quieten_namespace(struct error *err)
 {
-	static const struct {
-		const char *path;
-		const char *value;
-	} settings[] = {
-		{ "/proc/sys/net/ipv6/conf/default/disable_ipv6", "1" },
-		{ "/proc/sys/net/ipv4/conf/default/rp_filter", "0" },
-		{ "/proc/sys/net/ipv4/conf/all/rp_filter", "0" },
-		{ "/proc/sys/net/ipv4/conf/all/forwarding", "0" },
-		{ "/proc/sys/net/ipv4/conf/default/ignore_routes_with_linkdown", "0" },
-		{ "/proc/sys/net/ipv4/conf/all/ignore_routes_with_linkdown", "0" },
+	static const char *const off[] = {
+		"/proc/sys/net/ipv4/conf/default/rp_filter",
+		"/proc/sys/net/ipv4/conf/all/rp_filter",
+		"/proc/sys/net/ipv4/conf/all/forwarding",
+		"/proc/sys/net/ipv4/conf/default/ignore_routes_with_linkdown",
+		"/proc/sys/net/ipv4/conf/all/ignore_routes_with_linkdown",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		int fd = open(settings[i].path, O_WRONLY | O_CLOEXEC);
-		int status = 0;
-
-		if (fd < 0 && errno == ENOENT)
-			continue;
-		if (fd < 0 || write(fd, settings[i].value, 1) != 1)
-			status = error_errno(err, "cannot write %s", settings[i].path);
-		if (fd >= 0)
-			close(fd);
-		if (status)
+	for (size_t i = 0; i < ARRAY_SIZE(off); i++)
+		if (write_digit(off[i], "0", err))
 			return -1;
-	}
-	return 0;
+	return write_digit("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", err);
 }
 
 static int make_namespace(struct net *net, uint32_t id, struct error *err)
@@ -87,6 +88,9 @@ static int make_namespace(struct net *net, uint32_t id, struct error *err)
 	if (node->namespace_fd < 0)
 		return error_errno(err, "cannot open the namespace of %s", node->name);
 	if (net->native && quieten_namespace(err))
+		return -1;
+	/* Linux would answer only six expired TTLs at once, and traceroute sends three a run. */
+	if (!node->rdma && write_digit("/proc/sys/net/ipv4/icmp_ratelimit", "0", err))
 		return -1;
 	node->route_socket = netlink_open(NETLINK_ROUTE, err);
 	return node->route_socket ? 0 : -1;
@@ -181,6 +185,7 @@ void net_free(struct net *net)
 		close(net->home_fd);
 	}
 	netlink_close(net->module_socket);
+	netlink_close(net->watch_socket);
 	for (uint32_t id = 0; id < net->node_count; id++) {
 		netlink_close(net->nodes[id].route_socket);
 		if (net->nodes[id].namespace_fd >= 0)

@@ -38,6 +38,7 @@ struct net_port {
 	uint8_t mac[ETH_ALEN];
 	uint32_t mtu;
 	struct in_addr gateway;	   /* zero for none */
+	bool shut;		   /* a program has set its device down */
 	struct roce_config config; /* as the kernel has it, but for the node's options */
 };
 
@@ -53,6 +54,7 @@ struct net {
 	int home_fd;	/* the namespace that the process started in */
 	uint32_t where; /* the node whose namespace the process is in, or NET_HOME */
 	struct netlink *module_socket;
+	struct netlink *watch_socket; /* hears of devices that are set up or down */
 	uint16_t module_family;
 };
 

@@ -121,6 +121,23 @@ int netlink_ask(struct netlink *netlink, struct nlmsghdr *request, const char *w
 	}
 }
 
+int netlink_fd(const struct netlink *netlink)
+{
+	return mnl_socket_get_fd(netlink->socket);
+}
+
+void netlink_drain(struct netlink *netlink,
+		   void (*receive)(const struct nlmsghdr *news, void *data), void *data)
+{
+	struct {
+		struct nlmsghdr header;
+		char body[256];
+	} news;
+
+	while (recv(netlink_fd(netlink), &news, sizeof(news), MSG_DONTWAIT) > 0)
+		receive(&news.header, data);
+}
+
 struct netlink_batch *netlink_batch_new(void)
 {
 	struct netlink_batch *batch = xmalloc(sizeof(*batch));

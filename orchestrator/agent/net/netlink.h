@@ -26,6 +26,12 @@ int netlink_ask(struct netlink *netlink, struct nlmsghdr *request, const char *w
 		void (*receive)(const struct nlmsghdr *reply, void *data), void *data,
 		struct error *err);
 
+int netlink_fd(const struct netlink *netlink);
+
+/* Gives each message that came unasked to receive, without waiting for any. */
+void netlink_drain(struct netlink *netlink,
+		   void (*receive)(const struct nlmsghdr *news, void *data), void *data);
+
 struct netlink_batch *netlink_batch_new(void);
 
 /*

@@ -38,12 +38,13 @@ static void build(struct rtnl_route *route, const struct net *net, const struct 
 		rtnl_route_build_del_request(route, 0, message);
 		return;
 	}
-	rtnl_route_set_type(route, wanted->port_count ? RTN_UNICAST : RTN_BLACKHOLE);
 	rtnl_route_set_scope(route, RT_SCOPE_UNIVERSE);
 	for (uint32_t i = 0; i < wanted->port_count; i++) {
-		if (add_hop(route, net, wanted->ports[i]))
+		/* Linux refuses a next hop whose device is down. */
+		if (!net->ports[wanted->ports[i]].shut && add_hop(route, net, wanted->ports[i]))
 			return;
 	}
+	rtnl_route_set_type(route, rtnl_route_get_nnexthops(route) ? RTN_UNICAST : RTN_BLACKHOLE);
 	rtnl_route_build_add_request(route, NLM_F_REPLACE, message);
 }
 

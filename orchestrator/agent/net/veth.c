@@ -76,7 +76,7 @@ static struct nl_msg *neighbour_message(const struct net *net, uint32_t id)
 		rtnl_neigh_set_dst(neighbour, ip);
 		rtnl_neigh_set_lladdr(neighbour, mac);
 		rtnl_neigh_set_state(neighbour, NUD_PERMANENT);
-		rtnl_neigh_build_add_request(neighbour, NLM_F_CREATE, &message);
+		rtnl_neigh_build_add_request(neighbour, NLM_F_CREATE | NLM_F_REPLACE, &message);
 	}
 	rtnl_neigh_put(neighbour);
 	nl_addr_put(mac);
@@ -84,15 +84,20 @@ static struct nl_msg *neighbour_message(const struct net *net, uint32_t id)
 	return message;
 }
 
-void link_raise_port(struct netlink_batch *batch, const struct net *net, uint32_t port)
+void link_add_neighbour(struct netlink_batch *batch, const struct net *net, uint32_t port)
 {
 	const struct net_node *node = &net->nodes[net_port_node(net, port)];
-	const char *name = net->ports[port].name;
 
-	set_up(batch, node, net_ifindex(port), name);
 	if (net->ports[port].gateway.s_addr)
 		netlink_batch_add_built(batch, node->route_socket, neighbour_message(net, port),
-					"add the neighbour of", node->name, name);
+					"add the neighbour of", node->name, net->ports[port].name);
+}
+
+void link_raise_port(struct netlink_batch *batch, const struct net *net, uint32_t port)
+{
+	set_up(batch, &net->nodes[net_port_node(net, port)], net_ifindex(port),
+	       net->ports[port].name);
+	link_add_neighbour(batch, net, port);
 }
 
 static struct nl_msg *address_message(const struct net_node *node)

@@ -9,6 +9,9 @@
 /* The veth pair between a port and its peer, down. */
 void link_add_cable(struct netlink_batch *batch, const struct net *net, uint32_t port);
 
+/* Linux forgets it when the device goes down. */
+void link_add_neighbour(struct netlink_batch *batch, const struct net *net, uint32_t port);
+
 /* Sets a port up, and gives it its permanent neighbour. */
 void link_raise_port(struct netlink_batch *batch, const struct net *net, uint32_t port);
 

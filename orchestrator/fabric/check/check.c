@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <math.h>
 
 #include "base/alloc.h"
 #include "base/quantity.h"
@@ -170,6 +171,71 @@ static bool headroom_is_short(struct spot *spot)
 	return true;
 }
 
+static double pause_ns(const struct spot *spot)
+{
+	return value(spot, SETTING_PFC_QUANTA) * ROCE_QUANTUM_BYTES * 8e9 /
+	       (double)spot->port->rate_bps;
+}
+
+/* A pause is sent again when half of it is over, and may then wait for the frame in hand. */
+static unsigned int least_quanta(const struct spot *spot)
+{
+	return 2 * (fabric_largest_frame(spot->fabric) + ROCE_MIN_FRAME + ROCE_WIRE_OVERHEAD) /
+		       ROCE_QUANTUM_BYTES +
+	       1;
+}
+
+static bool pause_lapses(struct spot *spot)
+{
+	if (!spot->pauses || value(spot, SETTING_PFC_QUANTA) >= least_quanta(spot))
+		return false;
+	cite(spot,
+	     "A pause can run out while its refresh waits behind one frame, and the headroom then overflows: ",
+	     SETTING_PFC_QUANTA, ".");
+	strbuf_printf(&spot->text, " It needs at least %u, and 65535 is usual.",
+		      least_quanta(spot));
+	return true;
+}
+
+static bool pause_is_short(struct spot *spot)
+{
+	double quanta = value(spot, SETTING_PFC_QUANTA);
+	double trip_ns = 2.0 * (double)spot->port->delay_ns + value(spot, SETTING_PFC_RESPONSE);
+
+	if (!spot->pauses || quanta < least_quanta(spot) || quanta == UINT16_MAX ||
+	    pause_ns(spot) >= trip_ns)
+		return false;
+	cite(spot,
+	     "A pause is shorter than its cable's round trip, so it holds only if every refresh arrives on time: ",
+	     SETTING_PFC_QUANTA, "");
+	strbuf_printf(&spot->text, " lasts %s, against %s. Raise it.",
+		      time_text(pause_ns(spot)).text, time_text(trip_ns).text);
+	return true;
+}
+
+/* Behind the fullest lossless queue, a port may be paused for as long as that takes to drain. */
+static bool watchdog_is_hasty(struct spot *spot)
+{
+	const struct fabric *fabric = spot->fabric;
+	const struct node *far = &fabric->nodes[spot->port->neighbour];
+	double action = value(spot, SETTING_WATCHDOG_ACTION), drain_ns = 0;
+
+	if (!spot->pauses || node_is_nic(far) ||
+	    (action != ROCE_WD_DROP && action != ROCE_WD_FORWARD))
+		return false;
+	for (uint32_t i = 0; i < far->port_count; i++)
+		drain_ns =
+			fmax(drain_ns, setting_of_node(fabric, far->id, SETTING_BUFFER_SIZE) * 8e9 /
+					       (double)fabric->ports[far->ports[i]].rate_bps);
+	if (value(spot, SETTING_WATCHDOG_DETECT) >= drain_ns)
+		return false;
+	cite(spot, "The watchdog can take congestion for a storm, and lose frames: ",
+	     SETTING_WATCHDOG_DETECT, "");
+	strbuf_printf(&spot->text, " is less than the %s in which the next switch's buffer drains.",
+		      time_text(drain_ns).text);
+	return true;
+}
+
 static bool threshold_exceeds_buffer(struct spot *spot)
 {
 	if (!spot->pauses || value(spot, SETTING_PFC_THRESHOLD) <= value(spot, SETTING_BUFFER_SIZE))
@@ -253,6 +319,27 @@ static bool never_marks(struct spot *spot)
 	return true;
 }
 
+static bool cnps_are_best_effort(struct spot *spot)
+{
+	const struct fabric *fabric = spot->fabric;
+	uint32_t nic = spot->nic ? spot->port->node : faces_nic(spot) ? spot->port->neighbour : 0;
+	int dscp = (int)setting_of_node(fabric, nic, SETTING_ROCE_CNP_DSCP);
+
+	if (spot->roce || !roce_ccs[(int)setting_of_node(fabric, nic, SETTING_CC)]->cnp ||
+	    spot->prio != fabric_dscp_priority(fabric, spot->port->id, (unsigned int)dscp) ||
+	    (spot->prio && spot->prio != fabric_dscp_priority(fabric, spot->port->id, 0)))
+		return false;
+	strbuf_printf(
+		&spot->text,
+		"CNPs share priority %d with best-effort traffic, which can delay and drop them. See ",
+		spot->prio);
+	cite_at(spot, fabric->nodes[nic].ports[0], 0, SETTING_ROCE_CNP_DSCP);
+	strbuf_puts(&spot->text, " and ");
+	cite_at(spot, spot->port->id, dscp, SETTING_DSCP);
+	strbuf_puts(&spot->text, ". Give them a strict priority of their own.");
+	return true;
+}
+
 static bool resumes_only_when_empty(struct spot *spot)
 {
 	if (!spot->pauses || value(spot, SETTING_PFC_XON) < pause_point(spot))
@@ -297,12 +384,16 @@ static const struct rule {
 	{ "ends-disagree", FINDING_WRONG, ends_disagree },
 	{ "no-headroom", FINDING_WRONG, has_no_headroom },
 	{ "short-headroom", FINDING_WRONG, headroom_is_short },
+	{ "pause-lapses", FINDING_WRONG, pause_lapses },
 	{ "threshold-above-buffer", FINDING_WRONG, threshold_exceeds_buffer },
 	{ "thresholds-above-buffer", FINDING_WRONG, thresholds_oversubscribe },
 	{ "marking-above-buffer", FINDING_WRONG, marking_exceeds_buffer },
 	{ "marking-after-pausing", FINDING_WRONG, marks_after_pausing },
 	{ "headroom-unknown", FINDING_RISK, headroom_is_guessed },
 	{ "no-marking", FINDING_RISK, never_marks },
+	{ "best-effort-cnps", FINDING_RISK, cnps_are_best_effort },
+	{ "short-pause", FINDING_RISK, pause_is_short },
+	{ "hasty-watchdog", FINDING_RISK, watchdog_is_hasty },
 	{ "late-resume", FINDING_RISK, resumes_only_when_empty },
 	{ "high-floor", FINDING_RISK, floor_is_line_rate },
 	{ "reordering", FINDING_RISK, reorders_go_back_n },
@@ -383,23 +474,5 @@ void fabric_check_as(const struct fabric *fabric, const char *name, struct findi
 void fabric_check(const struct fabric *fabric, struct findings *out)
 {
 	fabric_check_as(fabric, NULL, out);
-}
-
-void fabric_check_dscp(const struct fabric *fabric, const struct place *from, unsigned int dscp,
-		       const char *file, int line, struct findings *out)
-{
-	for (uint32_t i = 0; i < from->port_count; i++) {
-		const struct port *port = &fabric->ports[fabric->ports[from->ports[i]].peer];
-		int prio = fabric_dscp_priority(fabric, port->id, dscp);
-
-		if (setting_at(fabric, port->id, 0, SETTING_FLOW_CONTROL) == ROCE_FC_NONE ||
-		    fabric_lossless(fabric, port->id, prio))
-			continue;
-		findings_add(
-			out, FINDING_RISK, "traffic-lossy", file, line,
-			"This RoCE traffic is lossy: DSCP %u is in priority %d, which is not in "
-			"pfc.priorities. At %s.",
-			dscp, prio, port->place);
-		return;
-	}
+	fabric_check_maps(fabric, out);
 }

@@ -15,4 +15,7 @@ void fabric_check_as(const struct fabric *fabric, const char *name, struct findi
 void fabric_check_dscp(const struct fabric *fabric, const struct place *from, unsigned int dscp,
 		       const char *file, int line, struct findings *out);
 
+/* The part of fabric_check() that follows each NIC's roce.dscp through the whole fabric. */
+void fabric_check_maps(const struct fabric *fabric, struct findings *out);
+
 #endif

@@ -121,32 +121,35 @@ void routes_diff(const struct routes *before, const struct routes *after, route_
 	}
 }
 
-bool routes_reach(const struct routes *routes, const struct fabric *fabric, uint32_t from,
-		  uint32_t to)
+uint32_t routes_hops_to(const struct routes *routes, const struct fabric *fabric, uint32_t from,
+			uint32_t to, uint32_t node)
 {
-	uint32_t *stack = xcalloc(fabric->node_count, sizeof(*stack));
-	bool *seen = xcalloc(fabric->node_count, sizeof(*seen));
-	uint32_t depth = 0;
-	bool reached;
+	g_autofree uint32_t *met = xcalloc(fabric->node_count, sizeof(*met));
+	g_autofree uint32_t *hops = xcalloc(fabric->node_count, sizeof(*hops)); /* plus one */
+	uint32_t count = 0;
 
-	stack[depth++] = from;
-	seen[from] = true;
-	while (depth && !seen[to]) {
+	met[count++] = from;
+	hops[from] = 1;
+	for (uint32_t at = 0; at < count && !hops[node]; at++) {
 		const struct route *route =
-			routes_lookup(routes, stack[--depth], fabric->nodes[to].address);
+			routes_lookup(routes, met[at], fabric->nodes[to].address);
 
 		for (uint32_t i = 0; route && i < route->hop_count; i++) {
 			uint32_t next = fabric->ports[route->hops[i]].neighbour;
 
-			if (seen[next] || routes->dead[port_cable(route->hops[i])])
+			if (hops[next] ||
+			    (routes->dead && routes->dead[port_cable(route->hops[i])]))
 				continue;
-			seen[next] = true;
+			hops[next] = hops[met[at]] + 1;
 			if (!node_is_nic(&fabric->nodes[next]))
-				stack[depth++] = next;
+				met[count++] = next;
 		}
 	}
-	reached = seen[to];
-	free(stack);
-	free(seen);
-	return reached;
+	return hops[node] - 1;
+}
+
+bool routes_reach(const struct routes *routes, const struct fabric *fabric, uint32_t from,
+		  uint32_t to)
+{
+	return routes_hops_to(routes, fabric, from, to, to) != NO_ID;
 }

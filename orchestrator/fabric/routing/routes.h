@@ -55,6 +55,10 @@ typedef void route_change_fn(void *context, uint32_t node, const struct route *r
 void routes_diff(const struct routes *before, const struct routes *after, route_change_fn *change,
 		 void *context);
 
+/* The fewest hops in which the routes from one NIC to another come to a node; NO_ID if none do. */
+uint32_t routes_hops_to(const struct routes *routes, const struct fabric *fabric, uint32_t from,
+			uint32_t to, uint32_t node);
+
 /* Whether these routes lead from one NIC to another. */
 bool routes_reach(const struct routes *routes, const struct fabric *fabric, uint32_t from,
 		  uint32_t to);

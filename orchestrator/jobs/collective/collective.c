@@ -80,6 +80,8 @@ static void describe(struct job *job, enum collective_op op, const struct place 
 	record->label = xstrdup(record->subject);
 	record->collective.op = name;
 	record->collective.bytes = size;
+	record->collective.counted_bytes =
+		op == COLLECTIVE_ALLREDUCE ? size : size / ranks->node_count;
 	record->collective.bus_factor = (op == COLLECTIVE_ALLREDUCE ? 2 : 1) * (n - 1) / n;
 	record->collective.reduces = op == COLLECTIVE_ALLREDUCE || op == COLLECTIVE_REDUCESCATTER;
 	record->collective.rooted = op == COLLECTIVE_GATHER;
@@ -104,6 +106,9 @@ static void prepare(struct lab *lab, struct job *job, struct options *options)
 		return;
 
 	job->quiet_ns = spec->gap_ns;
+	job->flight_bytes = count * spec->size;
+	job->record->planned = spec->rounds;
+	job->record->collective.gap_ns = spec->gap_ns;
 	job->memory_bytes = count * MIN(2 * spec->size, RING_MEMORY) + connections * QP_MEMORY;
 	spec->traffic.options.ttl = DEFAULT_TTL;
 	spec->traffic.options.via = ROCE_NONE;

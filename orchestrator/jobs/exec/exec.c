@@ -155,6 +155,7 @@ static void prepare(struct lab *lab, struct job *job, struct options *options)
 	job->record->subject = xasprintf("%s on %s", name, node->name);
 	job->record->label = xasprintf("program %s", job->record->subject);
 	job->memory_bytes = PROGRAM_MEMORY;
+	job->flight_bytes = PROGRAM_MEMORY;
 	job->quiet_ns = PROGRAM_QUIET_NS;
 }
 

@@ -15,5 +15,6 @@ const struct fault_kind fault_corrupt = {
 	FAULT_JOB("corrupt", fault, corrupt_options),
 	.prepare = fault_on_frames,
 	.apply = apply,
+	.claim = fault_claim_share,
 	.counter = QUEUE_netem_damaged,
 };

@@ -22,8 +22,10 @@ static void apply(const struct fault *fault, uint32_t port, struct port_state *s
 /* Holding a cable down is an effect, also with no frame on it, unless another fault does so too. */
 static uint64_t touched(struct fault *fault, uint32_t port, uint64_t seen[2])
 {
-	fault->record->took_effect |= fault->lab->ports[port].downs == 1;
-	return fault_growth(fault, port, QUEUE_drop_fault, seen);
+	uint64_t frames = fault_growth(fault, port, QUEUE_drop_fault, seen);
+
+	fault->record->took_effect |= frames || fault->lab->ports[port].downs == 1;
+	return frames;
 }
 
 static void announce(struct lab *lab, const char *place, bool starts)
@@ -58,4 +60,5 @@ const struct fault_kind fault_down = {
 	.apply = apply,
 	.changed = changed,
 	.touched = touched,
+	.claim = fault_claim_evenly,
 };

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "observe/publish.h"
+#include "base/hash.h"
 
 static const struct fault_kind *kind_of(const struct job *job)
 {
@@ -59,6 +60,7 @@ void fault_prepare(struct lab *lab, struct job *job, struct options *options)
 	struct fault *fault = job->own;
 
 	fault->lab = lab;
+	fault->kind = kind_of(job);
 	kind_of(job)->prepare(fault, options);
 	if (fault->every_ns && job->lasting_ns == NEVER)
 		options_fail(
@@ -85,14 +87,70 @@ void fault_prepare(struct lab *lab, struct job *job, struct options *options)
 	job->record->endless = true;
 }
 
+static unsigned int priorities_of(const struct fault *fault, uint32_t port)
+{
+	return fault->kind->priorities ? fault->kind->priorities(fault, port) : ALL_PRIORITIES;
+}
+
 uint64_t fault_growth(const struct fault *fault, uint32_t port, enum queue_counter counter,
 		      uint64_t *seen)
 {
 	struct window whole = history_whole(fault->lab->history);
 	uint64_t before = *seen;
 
-	*seen = history_count(fault->lab->history, port, ALL_PRIORITIES, counter, &whole);
-	return *seen - before;
+	*seen = history_count(fault->lab->history, port, priorities_of(fault, port), counter,
+			      &whole);
+	return *seen > before ? *seen - before : 0;
+}
+
+double fault_claim_share(const struct fault *fault, uint32_t port)
+{
+	(void)port;
+	return fault->share;
+}
+
+double fault_claim_evenly(const struct fault *fault, uint32_t port)
+{
+	(void)fault, (void)port;
+	return 1;
+}
+
+static bool is_rival(const struct fault *fault, const struct fault *other, uint32_t port)
+{
+	if (other->kind != fault->kind || priorities_of(other, port) != priorities_of(fault, port))
+		return false;
+	for (size_t i = 0; i < other->port_count; i++)
+		if (other->ports[i] == port)
+			return true;
+	return false;
+}
+
+/*
+ * How many of the last so many frames of a port's total are this fault's. Each frame's lot is drawn
+ * from its number, so the rivals agree on it, and the times of harvests have no say.
+ */
+static uint64_t own_part(const struct fault *fault, uint32_t port, uint64_t frames, uint64_t total)
+{
+	const struct lab *lab = fault->lab;
+	double from = 0, all = 0, own = fault->kind->claim(fault, port);
+	uint64_t stream = hash_name(lab->fabric->seed, lab->fabric->ports[port].place), part = 0;
+
+	for (size_t i = 0; i < lab->faults->len; i++) {
+		const struct fault *other = ((const struct job *)lab->faults->pdata[i])->own;
+
+		if (other == fault)
+			from = all;
+		if (other == fault || is_rival(fault, other, port))
+			all += fault->kind->claim(other, port);
+	}
+	if (own == all || own == 0)
+		return own > 0 ? frames : 0;
+	for (uint64_t frame = total - frames; frame < total; frame++) {
+		double lot = all * ldexp((double)(hash_number(stream, frame) >> 11), -53);
+
+		part += lot >= from && lot < from + own;
+	}
+	return part;
 }
 
 static uint64_t newly_touched(struct job *job)
@@ -107,6 +165,8 @@ static uint64_t newly_touched(struct job *job)
 				kind->touched(fault, fault->ports[i], fault->seen[i]) :
 				fault_growth(fault, fault->ports[i], kind->counter, fault->seen[i]);
 
+		if (packets && kind->claim && fault->counting)
+			packets = own_part(fault, fault->ports[i], packets, fault->seen[i][0]);
 		sum += packets;
 		least = MIN(least, packets);
 	}
@@ -179,7 +239,9 @@ int fault_start(struct lab *lab, struct job *job, struct error *error)
 	g_ptr_array_add(lab->faults, job);
 	fault->record = job->record;
 	/* What its ports have counted so far is not its doing. */
+	fault->counting = false;
 	newly_touched(job);
+	fault->counting = true;
 	job->record->took_effect = took_effect;
 	note_change(lab, job, true);
 	return 0;

@@ -14,6 +14,7 @@
 
 /* A kind with options of its own embeds this first. */
 struct fault {
+	const struct fault_kind *kind;
 	struct lab *lab;
 	struct job_record *record;
 	struct place place; /* from the first option */
@@ -23,6 +24,7 @@ struct fault {
 	uint32_t *ports; /* where it acts */
 	size_t port_count;
 	uint64_t (*seen)[2]; /* at each of those: counters, as of the last harvest */
+	bool counting;	     /* false while it takes the first reading */
 
 	/* For faults on frames. */
 	bool picks;
@@ -45,6 +47,13 @@ struct fault_kind {
 
 	/* What it has touched at a port since the last call. By default, the growth of counter. */
 	uint64_t (*touched)(struct fault *fault, uint32_t port, uint64_t seen[2]);
+	/*
+	 * Faults of one kind share a port's counter, seen[0]. Each frame in it is given to one of
+	 * them, at odds in this proportion. Without this, each has touched them all.
+	 */
+	double (*claim)(const struct fault *fault, uint32_t port);
+	/* Faults are rivals only if this gives the same; by default they always are. */
+	unsigned int (*priorities)(const struct fault *fault, uint32_t port);
 	enum queue_counter counter;
 	bool in_series; /* a frame passes all of its ports, so the quietest one's count is taken */
 };
@@ -84,6 +93,10 @@ void fault_on_frames(struct fault *fault, struct options *options);
 
 /* Has a port pick this fault's frames too. Returns the share that is then picked, given before. */
 double fault_pick(const struct fault *fault, struct port_state *state, double before);
+
+/* Two claims: by the share of frames that the fault picks, and the same for all. */
+double fault_claim_share(const struct fault *fault, uint32_t port);
+double fault_claim_evenly(const struct fault *fault, uint32_t port);
 
 /* How much a port's counter has grown since *seen, which it updates. */
 uint64_t fault_growth(const struct fault *fault, uint32_t port, enum queue_counter counter,

@@ -15,5 +15,6 @@ const struct fault_kind fault_loss = {
 	FAULT_JOB("loss", fault, loss_options),
 	.prepare = fault_on_frames,
 	.apply = apply,
+	.claim = fault_claim_share,
 	.counter = QUEUE_netem_lost,
 };

@@ -42,5 +42,6 @@ const struct fault_kind fault_reorder = {
 	FAULT_JOB("reorder", fault, reorder_options),
 	.prepare = prepare,
 	.apply = apply,
+	.claim = fault_claim_share,
 	.counter = QUEUE_netem_delayed,
 };

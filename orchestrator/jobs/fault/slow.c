@@ -14,13 +14,23 @@ static void prepare(struct fault *fault, struct options *options)
 	fault_take_ports(fault, false);
 }
 
+static uint64_t bps_of(const struct fault *fault)
+{
+	return rate_of(container_of(fault, struct slow, fault)->rate,
+		       fault->lab->fabric->ports[fault->place.ports[0]].rate_bps);
+}
+
 static void apply(const struct fault *fault, uint32_t port, struct port_state *state)
 {
-	uint64_t bps = rate_of(container_of(fault, struct slow, fault)->rate,
-			       fault->lab->fabric->ports[fault->place.ports[0]].rate_bps);
-
 	(void)port;
-	state->config.node.slow_bps = roce_min(state->config.node.slow_bps ?: bps, bps);
+	state->config.node.slow_bps =
+		roce_min(state->config.node.slow_bps ?: UINT64_MAX, bps_of(fault));
+}
+
+/* Only the lowest rate holds anything back. */
+static double claim(const struct fault *fault, uint32_t port)
+{
+	return bps_of(fault) == fault->lab->ports[port].config.node.slow_bps;
 }
 
 /* The counter is the NIC's, so only its first port reports it. */
@@ -46,4 +56,5 @@ const struct fault_kind fault_slow = {
 	.prepare = prepare,
 	.apply = apply,
 	.touched = touched,
+	.claim = claim,
 };

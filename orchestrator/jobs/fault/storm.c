@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* fault.storm: a port pauses its neighbour without end, on RoCE's priority or the place's. */
+/* fault.storm: a port pauses its neighbour without end, or gives it no credit back, on RoCE's
+ * priority or the place's. */
 #include "fabric/settings/settings.h"
 #include "jobs/fault/fault.h"
 
@@ -14,23 +15,34 @@ static void prepare(struct fault *fault, struct options *options)
 	fault_take_ports(fault, false);
 }
 
-static void apply(const struct fault *fault, uint32_t port, struct port_state *state)
+static unsigned int priorities(const struct fault *fault, uint32_t port)
 {
 	int prio = fault->place.prio;
 
-	state->config.port.storm |=
-		1U << (prio == PRIO_ROCE ? fabric_roce_priority(fault->lab->fabric, port) : prio);
+	return 1U << (prio == PRIO_ROCE ? fabric_roce_priority(fault->lab->fabric, port) : prio);
 }
 
-/* Its pause frames count only if the neighbour obeyed them. */
+static void apply(const struct fault *fault, uint32_t port, struct port_state *state)
+{
+	state->config.port.storm |= priorities(fault, port);
+}
+
+/*
+ * Its pause frames count only if the neighbour obeyed them. Under credits, the frames whose credit
+ * it kept count, and so does a neighbour that has run out.
+ */
 static uint64_t touched(struct fault *fault, uint32_t port, uint64_t seen[2])
 {
 	uint32_t peer = fault->lab->fabric->ports[port].peer;
-	uint64_t pauses = fault_growth(fault, peer, QUEUE_rx_pauses, &seen[0]);
-	bool paused = fault_growth(fault, peer, QUEUE_paused_ns, &seen[1]);
+	const struct roce_port_params *far = &fault->lab->ports[peer].config.port;
+	bool credits =
+		far->flow_control == ROCE_FC_CREDIT && far->lossless & priorities(fault, peer);
+	uint64_t frames = credits ? fault_growth(fault, port, QUEUE_rx_packets, &seen[0]) :
+				    fault_growth(fault, peer, QUEUE_rx_pauses, &seen[0]);
+	bool held = fault_growth(fault, peer, QUEUE_paused_ns, &seen[1]);
 
-	return paused && fault->lab->ports[peer].config.port.flow_control == ROCE_FC_PFC ? pauses :
-											   0;
+	fault->record->took_effect |= held && (credits || frames);
+	return held || credits ? frames : 0;
 }
 
 static const struct job_option storm_options[] = { FAULT_AT("\"h1\""), FAULT_REPEATS };
@@ -40,4 +52,6 @@ const struct fault_kind fault_storm = {
 	.prepare = prepare,
 	.apply = apply,
 	.touched = touched,
+	.claim = fault_claim_evenly,
+	.priorities = priorities,
 };

@@ -20,6 +20,7 @@
 #include "observe/job_record.h"
 #include "observe/publish.h"
 #include "uapi/roce_params.h"
+#include "jobs/flow/via.h"
 
 #define LARGEST_SIZE (1ULL << 50)
 #define MESSAGE_PER_TABLE_BYTE 50 /* each host keeps page tables for the message buffer */
@@ -122,7 +123,8 @@ static void prepare_pairs(struct lab *lab, struct job *job, struct options *opti
 {
 	struct flow_job *flow = job->own;
 
-	if (!fits(lab, job, options, (uint64_t)flow->from.node_count * flow->to.node_count))
+	if (!fits(lab, job, options, (uint64_t)flow->from.node_count * flow->to.node_count) ||
+	    !via_holds(lab, options, &flow->via, &flow->from, &flow->to))
 		return;
 	for (uint32_t i = 0; i < flow->from.node_count; i++) {
 		for (uint32_t n = 0; n < flow->to.node_count; n++) {
@@ -142,6 +144,21 @@ static void pass_on_notes(struct lab *lab, struct findings *notes)
 	findings_free(notes);
 }
 
+/* The earlier workloads between the same hosts. No other job has a say in what this one draws. */
+static uint64_t count_twins(const struct lab *lab, const struct job *job)
+{
+	uint64_t twins = 0;
+
+	for (size_t i = 0; i < lab->history->job_count; i++) {
+		const struct job *other = lab->jobs[i];
+
+		twins += other->type == job->type &&
+			 ((const struct flow_spec *)other->own)->sender_count &&
+			 !strcmp(other->record->subject, job->record->subject);
+	}
+	return twins;
+}
+
 static void prepare_arrivals(struct lab *lab, struct job *job, struct options *options)
 {
 	struct flow_job *flow = job->own;
@@ -155,7 +172,8 @@ static void prepare_arrivals(struct lab *lab, struct job *job, struct options *o
 				.notes = &notes, .err = options->error, .sizes = &spec->sizes }))
 		options_blame(options, NULL);
 	pass_on_notes(lab, &notes);
-	if (!fits(lab, job, options, flow->from.node_count * 64ULL))
+	if (!fits(lab, job, options, flow->from.node_count * 64ULL) ||
+	    !via_holds(lab, options, &flow->via, &flow->from, &flow->to))
 		return;
 	for (size_t i = 0; i < spec->sizes.count; i++)
 		spec->sizes.points[i].bytes = floor(spec->sizes.points[i].bytes);
@@ -170,9 +188,8 @@ static void prepare_arrivals(struct lab *lab, struct job *job, struct options *o
 	}
 	spec->receiver_count = flow->to.node_count;
 	spec->receivers = xmemdup(flow->to.nodes, spec->receiver_count * sizeof(*spec->receivers));
-	/* Meters, unlike jobs, keep their numbers when a capture is added. */
 	spec->seed = hash_number(hash_name(lab->fabric->seed, job->record->subject),
-				 job->record->first_meter) >>
+				 count_twins(lab, job) + 1) >>
 		     1;
 	job->quiet_ns += spec->arrivals_ns == ENDLESS ? 0 : spec->arrivals_ns;
 }
@@ -185,13 +202,17 @@ static void add_rows(struct lab *lab, struct job *job, const struct flow_list *l
 	for (const struct flow_row *row = list->rows; row < list->rows + list->count; row++) {
 		void *key = pair_key(row->from, row->to);
 		struct pair *pair;
+		bool first = !g_hash_table_contains(meters, key);
+		struct meter *meter;
 
-		if (!g_hash_table_contains(meters, key))
+		if (first)
 			g_hash_table_insert(
 				meters, key,
 				GSIZE_TO_POINTER(traffic_add_meter(lab, job, row->from, row->to)));
 		pair = add_pair(job->own, row->from, row->to,
 				GPOINTER_TO_SIZE(g_hash_table_lookup(meters, key)));
+		meter = &lab->history->meters[pair->meter - 1];
+		meter->start_ns = first ? row->start_ns : MIN(meter->start_ns, row->start_ns);
 		pair->size = row->bytes;
 		pair->at_ns = job->record->start_ns + row->start_ns;
 		if (pair->dscp == DSCP_UNSET)
@@ -238,6 +259,8 @@ static void prepare_file(struct lab *lab, struct job *job, struct options *optio
 		options_blame(options, NULL);
 	if (!list.count)
 		options_fail(options, "%s lists no flow.", flow->file);
+	for (size_t i = 0; i < list.count && !options->failed; i++)
+		via_check(lab, options, &flow->via, list.rows[i].from, list.rows[i].to);
 	if (fits(lab, job, options, list.count)) {
 		add_rows(lab, job, &list);
 		end_with_rows(job, &list, path, &notes);
@@ -246,13 +269,32 @@ static void prepare_file(struct lab *lab, struct job *job, struct options *optio
 	free(list.rows);
 }
 
-/* How long a sound flow may go without delivering anything. */
-static uint64_t quiet_ns(const struct flow_spec *spec, uint32_t mtu)
+/* The time from one packet of a pair to its next, where the flow has a rate. */
+static uint64_t pace_ns(const struct flow_spec *spec, uint32_t mtu)
 {
 	uint64_t rate = spec->traffic.options.rate_bps, qps = spec->traffic.qps;
 
-	return (spec->traffic.tcp ? TCP_QUIET_NS : 0) + spec->every_ns +
-	       (rate ? (qps + (qps > 1)) * mtu * ROCE_BIT_NS / rate : 0);
+	return rate ? (qps + (qps > 1)) * mtu * ROCE_BIT_NS / rate : 0;
+}
+
+/* What its sizes, its rate and its time let it have in the fabric at once. */
+static uint64_t flight_bytes(const struct job *job)
+{
+	const struct flow_spec *spec = job->own;
+	double ns = (double)MIN(job->lasting_ns, spec->arrivals_ns), bytes = 0;
+	double paced_ns = fmin(ns, 2 * (double)spec->traffic.round_trip_ns);
+	double rate = (double)spec->traffic.options.rate_bps;
+
+	if (spec->every_ns)
+		rate = fmin(rate ?: INFINITY,
+			    (double)spec->message * ROCE_BIT_NS / (double)spec->every_ns);
+	for (size_t i = 0; i < spec->pair_count; i++)
+		bytes += fmin((double)spec->pairs[i].size,
+			      (rate > 0 ? rate * paced_ns : (double)spec->traffic.line_bps * ns) /
+				      ROCE_BIT_NS);
+	for (size_t i = 0; i < spec->sender_count; i++)
+		bytes += (double)spec->senders[i].load_bps * ns / ROCE_BIT_NS;
+	return (uint64_t)fmin(bytes, LARGEST_SIZE);
 }
 
 static void prepare(struct lab *lab, struct job *job, struct options *options)
@@ -271,7 +313,9 @@ static void prepare(struct lab *lab, struct job *job, struct options *options)
 		return;
 	spec->traffic.options.via = flow->via.text ? flow->via.nodes[0] : ROCE_NONE;
 	spec->traffic.pulls = spec->op == FLOW_READ;
-	job->quiet_ns = quiet_ns(spec, lab->fabric->mtu);
+	job->record->pace_ns = pace_ns(spec, lab->fabric->mtu);
+	job->quiet_ns =
+		(spec->traffic.tcp ? TCP_QUIET_NS : 0) + spec->every_ns + job->record->pace_ns;
 	if (flow->file) {
 		prepare_file(lab, job, options);
 	} else {
@@ -282,6 +326,8 @@ static void prepare(struct lab *lab, struct job *job, struct options *options)
 	if (options->failed)
 		return;
 	traffic_prepare(lab, job, &flow->from);
+	job->flight_bytes = flight_bytes(job);
+	job->record->planned = job->record->endless ? 0 : spec->pair_count;
 	spec->traffic.meter_each = spec->pair_count == job->record->meter_count;
 	if (spec->pair_count)
 		order_pairs(spec, lab->fabric->node_count);

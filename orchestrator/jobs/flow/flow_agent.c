@@ -205,6 +205,7 @@ static void measure_flow(struct task *task)
 {
 	struct flow *flow = container_of(task, struct flow, task);
 
+	flow_count_overdue(flow, false);
 	if (!flow->transport->measure)
 		return;
 	for (struct transfer *transfer = flow->transfers; transfer; transfer = transfer->next) {
@@ -234,6 +235,7 @@ static int flow_start(struct agent *agent, struct request *request, struct error
 {
 	static const struct task_ops ops = {
 		.stop = flow_end,
+		.flush = flow_announce,
 		.measure = measure_flow,
 		.release = release_flow,
 	};

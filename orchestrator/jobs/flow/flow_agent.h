@@ -16,10 +16,11 @@ struct transfer;
 /* A transport's own subflow begins with this. */
 struct subflow {
 	struct transfer *transfer;
-	uint64_t bytes;	       /* or ENDLESS */
-	uint32_t message;      /* no longer than bytes; the last may be shorter */
-	uint64_t first_due_ns; /* message k may start at first_due_ns + k x period_ns */
-	uint64_t period_ns;    /* 0 for back to back */
+	uint64_t bytes;		/* or ENDLESS */
+	uint32_t message;	/* no longer than bytes; the last may be shorter */
+	uint64_t first_due_ns;	/* message k may start at first_due_ns + k x period_ns */
+	uint64_t period_ns;	/* 0 for back to back */
+	uint64_t messages_done; /* whose latency was taken: with a period, that is all of them */
 	struct connection_options options;
 };
 
@@ -43,6 +44,7 @@ struct transfer {
 	uint64_t start_ns;
 	uint32_t subflow_count;
 	uint32_t subflows_left;
+	uint64_t announced; /* its number among those that the lab knows to be under way, or 0 */
 	_Alignas(max_align_t) char subflows[];
 };
 
@@ -53,6 +55,7 @@ struct flow {
 	struct transfer *transfers; /* those under way, newest first */
 	size_t transfer_count;
 	size_t pairs_started;
+	uint64_t announced;
 	struct timer next_pair;
 	struct arrivals *arrivals; /* one for each sender */
 	uint64_t arrivals_end_ns;  /* or NEVER */
@@ -99,6 +102,13 @@ struct arrivals {
 };
 
 struct subflow *subflow_of(struct transfer *transfer, uint32_t index);
+
+/* Adds the ages of the flow's timed messages that are due and not done to one of their meters'
+ * histograms. */
+void flow_count_overdue(struct flow *flow, bool abandoned);
+
+/* Tells the lab of the transfers under way that it has not heard of. */
+void flow_announce(struct task *task);
 
 /* Closes every transfer and stops every timer. The next two also say that the job is done. */
 void flow_halt(struct flow *flow);

@@ -16,6 +16,7 @@
 #include "agent/agent_meter.h"
 #include "base/alloc.h"
 #include "jobs/flow/flow_agent.h"
+#include "base/hash.h"
 
 #define CHUNK_BYTES (256 << 10)
 #define WAKE_BYTES (128 << 10)
@@ -25,8 +26,8 @@
 #define MAX_BUFFER_BYTES (1 << 29)
 
 /*
- * Ports decide a connection's path, so they follow from the meter and are not left to the kernel.
- * They lie below its own range.
+ * Ports decide a connection's path, so they follow from its two hosts and are not left to the
+ * kernel. They lie below its own range.
  */
 #define FIRST_PORT 20000
 #define PORTS 12000
@@ -40,9 +41,11 @@ struct tcp_subflow {
 	struct sockaddr_in address;
 	struct timer next_due;
 	bool accepted;
+	bool closing;
 	int early_error; /* of a connect that failed at once */
 	int wake_bytes;
 	uint64_t written;
+	uint64_t written_ns; /* when it last wrote, or else began to connect */
 	uint64_t read;
 	uint64_t timed_end; /* where the message being timed ends; 0 if none is */
 	uint64_t timed_since_ns;
@@ -83,10 +86,11 @@ static int set_options(int fd, const struct subflow *subflow)
 	       set_option(fd, IPPROTO_IP, IP_TTL, (int)subflow->options.ttl);
 }
 
-static int bind_port(int fd, struct sockaddr_in *address, struct agent_meter *meter)
+static int bind_port(int fd, struct sockaddr_in *address, const struct pair *pair,
+		     struct agent_meter *meter)
 {
 	for (int tries = 0; tries < PORTS; tries++) {
-		uint32_t turn = meter->record.key.meter * 61 + meter->ports_used++;
+		uint64_t turn = hash_number(pair->from, pair->to) + meter->ports_used++;
 
 		address->sin_port = htons(FIRST_PORT + turn % PORTS);
 		if (!bind(fd, (const struct sockaddr *)address, sizeof(*address)))
@@ -109,7 +113,7 @@ static int open_socket(struct tcp_subflow *tcp, uint32_t node, struct watch *wat
 	if (watch->fd >= 0)
 		watch->ready = ready;
 	if (watch->fd < 0 || set_options(watch->fd, &tcp->subflow) ||
-	    bind_port(watch->fd, &tcp->address, tcp->meter))
+	    bind_port(watch->fd, &tcp->address, &tcp->subflow.transfer->pair, tcp->meter))
 		return error_errno(err, "cannot open a TCP socket on %s", net->nodes[node].name);
 	return 0;
 }
@@ -170,6 +174,7 @@ static void write_due(struct tcp_subflow *tcp)
 		if (sent < 0)
 			return;
 		tcp->written += (uint64_t)sent;
+		tcp->written_ns = now_ns;
 		if (!tcp->timed_end && next * tcp->subflow.message < tcp->written) {
 			time_message(tcp, next, now_ns);
 			set_wake(tcp);
@@ -213,6 +218,10 @@ static void note_read(struct tcp_subflow *tcp, const uint8_t *bytes, size_t leng
 	}
 	tcp->read += length;
 	agent_meter_read(tcp->meter, now_ns, length);
+	/* The last of these bytes has just arrived, and was written no later than the last write.
+	 */
+	if (!tcp->closing)
+		agent_meter_wait(tcp->meter, now_ns - tcp->written_ns, false);
 
 	while (tcp->timed_end && tcp->read >= tcp->timed_end) {
 		uint64_t next = tcp->timed_end / subflow->message;
@@ -304,6 +313,7 @@ static void start_subflow(struct subflow *subflow)
 	struct agent *agent = subflow_agent(subflow);
 	struct error err;
 
+	tcp->written_ns = loop_now(agent->loop);
 	if (connect(tcp->sender.fd, (const struct sockaddr *)&tcp->address, sizeof(tcp->address)) &&
 	    errno != EINPROGRESS) {
 		tcp->early_error = errno;
@@ -314,7 +324,7 @@ static void start_subflow(struct subflow *subflow)
 }
 
 /* Goodput counts when TCP has accepted a segment in order, whether or not it has been read. */
-static void measure_subflow(struct subflow *subflow)
+static void count_segments(struct subflow *subflow)
 {
 	struct tcp_subflow *tcp = container_of(subflow, struct tcp_subflow, subflow);
 	struct tcp_info sender = { 0 }, receiver = { 0 };
@@ -334,12 +344,28 @@ static void measure_subflow(struct subflow *subflow)
 	tcp->meter->changed = true;
 }
 
+static void count_wait(struct tcp_subflow *tcp, bool goes_on)
+{
+	if (tcp->sender.ready && (!tcp->accepted || tcp->counted.goodput_bytes < tcp->written))
+		agent_meter_wait(tcp->meter,
+				 loop_now(subflow_agent(&tcp->subflow)->loop) - tcp->written_ns,
+				 goes_on);
+}
+
+static void measure_subflow(struct subflow *subflow)
+{
+	count_segments(subflow);
+	count_wait(container_of(subflow, struct tcp_subflow, subflow), true);
+}
+
 static void close_subflow(struct subflow *subflow)
 {
 	struct tcp_subflow *tcp = container_of(subflow, struct tcp_subflow, subflow);
 
 	timer_cancel(subflow_agent(subflow)->loop, &tcp->next_due);
-	measure_subflow(subflow);
+	count_segments(subflow);
+	count_wait(tcp, false);
+	tcp->closing = true;
 	if (tcp->accepted)
 		read_all(tcp);
 	tcp->accepted = false;

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/doc.h"
 #include "jobs/flow/flow_agent.h"
+#include <sys/param.h>
 
 struct subflow *subflow_of(struct transfer *transfer, uint32_t index)
 {
@@ -20,6 +21,53 @@ static void close_transfer(struct transfer *transfer)
 		transfer->next->link = transfer->link;
 	transfer->flow->transfer_count--;
 	free(transfer);
+}
+
+/* However many there are, they count in this many groups, each at the age of its oldest. */
+#define OVERDUE_GROUPS 256
+
+static void count_overdue(const struct subflow *subflow, struct roce_histogram *ages)
+{
+	uint64_t now_ns = loop_now(subflow_agent(subflow)->loop), first = subflow->messages_done;
+	uint64_t end, group;
+
+	if (now_ns <= subflow_due_ns(subflow, first))
+		return;
+	end = MIN((now_ns - 1 - subflow->first_due_ns) / subflow->period_ns,
+		  (subflow->bytes - 1) / subflow->message) +
+	      1;
+	group = (end - first) / OVERDUE_GROUPS + 1;
+	for (; first < end; first += group)
+		roce_histogram_add(ages, ROCE_FINE, now_ns - subflow_due_ns(subflow, first),
+				   MIN(group, end - first));
+}
+
+void flow_count_overdue(struct flow *flow, bool abandoned)
+{
+	for (struct transfer *transfer = flow->transfers; transfer && flow->spec.every_ns;
+	     transfer = transfer->next) {
+		struct agent_meter *meter = agent_meter(flow->task.agent, transfer->pair.meter);
+
+		for (uint32_t i = 0; i < transfer->subflow_count; i++)
+			count_overdue(subflow_of(transfer, i),
+				      abandoned ? &meter->abandoned : &meter->overdue);
+	}
+}
+
+/* Most transfers of a workload end before the next reply, and so cost only the one event. */
+void flow_announce(struct task *task)
+{
+	struct flow *flow = container_of(task, struct flow, task);
+
+	for (struct transfer *transfer = flow->transfers; transfer && !transfer->announced;
+	     transfer = transfer->next) {
+		if (transfer->pair.size == ENDLESS)
+			return;
+		transfer->announced = ++flow->announced;
+		task_event(task, "under_way",
+			   json_pack("{s:I, s:I}", "bytes", (json_int_t)transfer->pair.size,
+				     "start", (json_int_t)transfer->start_ns));
+	}
 }
 
 void flow_halt(struct flow *flow)
@@ -39,11 +87,11 @@ void flow_halt(struct flow *flow)
 void flow_end(struct task *task)
 {
 	struct flow *flow = container_of(task, struct flow, task);
-	json_int_t unfinished = flow->spec.sender_count ? (json_int_t)flow->transfer_count : 0;
 
+	flow_announce(task);
+	flow_count_overdue(flow, true);
 	flow_halt(flow);
-	task_done(task, json_pack("{s:I, s:I}", "unfinished", unfinished, "corrupt",
-				  (json_int_t)flow->corrupt));
+	task_done(task, json_pack("{s:I}", "corrupt", (json_int_t)flow->corrupt));
 }
 
 /* Posts an event about a transfer, adding its meter and its ends to fields. */
@@ -52,6 +100,8 @@ static void report(const struct transfer *transfer, const char *name, json_t *fi
 	doc_set_whole(fields, "meter", transfer->pair.meter);
 	doc_set_whole(fields, "from", transfer->pair.from);
 	doc_set_whole(fields, "to", transfer->pair.to);
+	if (transfer->announced)
+		doc_set_whole(fields, "under_way", transfer->announced);
 	task_event(&transfer->flow->task, name, fields);
 }
 
@@ -71,6 +121,7 @@ static void end_transfer(struct transfer *transfer)
 
 void subflow_latency(struct subflow *subflow, uint64_t ns)
 {
+	subflow->messages_done++;
 	roce_histogram_add(&agent_meter(subflow_agent(subflow), subflow->options.meter)->latencies,
 			   ROCE_FINE, ns, 1);
 }

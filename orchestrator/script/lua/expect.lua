@@ -23,6 +23,7 @@ local OPTIONS = { "name", "hint", "points" }
 ---@field value table|string as core_result.c takes it
 ---@field wanted table|string
 ---@field wanted_high? number
+---@field doubt? string why the comparison proves nothing
 ---@field amounts Magnitude[] the quantities that were compared, the value first
 
 ---A value as the result takes it.
@@ -92,6 +93,17 @@ local function judge_text(value, op, wanted)
   }
 end
 
+---Why an inequality proves nothing: the lesser side may be too low, or the greater one too high.
+local function unproved(value, op, wanted)
+  local lesser, greater = value, wanted
+  if op == ">" or op == ">=" then
+    lesser, greater = wanted, value
+  elseif op ~= "<" and op ~= "<=" then
+    return nil
+  end
+  return lesser.short and lesser.short.low or greater.short and greater.short.high
+end
+
 ---@return Judgement
 local function judge_amount(value, op, wanted)
   local other = quantity.open(wanted)
@@ -109,10 +121,11 @@ local function judge_amount(value, op, wanted)
     low = compare.counterpart(amount, wanted)
   end
   local dimension = compare.dimension(amount, high and low.number == 0 and high or low)
-  local holds = compare.holds
+  local holds, doubt = compare.holds, unproved(amount, op, low)
   return {
     ok = high and holds[">="](amount.number, low.number) and holds["<="](amount.number, high.number)
-      or not high and holds[op](amount.number, low.number),
+      or not high and not doubt and holds[op](amount.number, low.number),
+    doubt = doubt,
     value = { amount.number, dimension }, wanted = { low.number, dimension }, wanted_high = high and high.number,
     amounts = { amount, low, high },
   }
@@ -156,7 +169,7 @@ local function queries_of(judgement, value)
 end
 
 local function explain(judgement, query)
-  local lines = {}
+  local lines = { judgement.doubt and "only a bound: " .. judgement.doubt }
   for _, amount in ipairs(judgement.amounts) do
     lines[#lines + 1] = amount.missing and "no data: " .. amount.missing
   end

@@ -44,17 +44,6 @@ function Printed.__tostring(object)
   return ("printed(%s, %s)"):format(awaited[object].job, show(awaited[object].text))
 end
 
----The first traffic or program that was started after its lab's last wait, by lab.
----@type table<integer, string>
-local unstarted = {}
-
----Notes the jobs that came too late to run at all.
-function jobs.note_unstarted()
-  for _, label in order.pairs(unstarted) do
-    core.note(("%s never ran: no wait follows it, and only wait moves the lab's clock."):format(label))
-  end
-end
-
 local function describe_traffic(kind, usage, options)
   local function place(value)
     return value and lab.place(value, usage)
@@ -73,9 +62,6 @@ local function starter(kind)
     local id, label = core.start(kind.name, json.encode(options, kind.name, usage))
     if kind.traffic then
       describe_traffic(kind.name, usage, options)
-    end
-    if kind.traffic or kind.program then
-      unstarted[number] = unstarted[number] or label
     end
     local job = setmetatable({}, Job)
     records[job] = { lab = number, number = id, label = label }
@@ -197,7 +183,6 @@ function api.wait(what, limit, ...)
   request.limit = limit ~= nil and nanoseconds(limit, "wait's limit") or nil
   params.check_used(false)
   local from, to, met = core.wait(request)
-  unstarted[number] = nil
   if core.session and not met then
     core.write "FAIL  the wait ended before what it was for had happened\n"
   end

@@ -3,7 +3,6 @@
 local import = ...
 local core = import "core"
 local globals = import "environment"
-local jobs = import "jobs"
 local lab = import "lab"
 local params = import "params"
 local source = import "source"
@@ -26,7 +25,6 @@ function main.run()
     lab.api.fabric(DEFAULT_FABRIC)
   end
   params.check_used(true)
-  jobs.note_unstarted()
 end
 
 ---@param thread thread the one that ran the scenario

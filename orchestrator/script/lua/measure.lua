@@ -70,6 +70,7 @@ local function take(query)
     -- Jain's index is quoted as 0.95 as often as 95%.
     ratio = query.name == "fairness",
     missing = state == "no data" and (text or "nothing was measured") or nil,
+    short = state == "quantity" and text and { low = text } or nil,
     unpicked = state == "needs pick" and text or nil,
     pick = function(name) return take(with_pick(query, name)) end,
   }

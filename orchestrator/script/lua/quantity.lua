@@ -13,6 +13,7 @@ local raise, show = mistake.raise, mistake.show
 ---@field label? string
 ---@field queries? table[] the measurements behind it
 ---@field missing? string why there is no data
+---@field short? { low?: string, high?: string } why the number may be too low, or too high: work was cut short
 ---@field unpicked? string the error for using a level without a statistic
 ---@field pick? fun(name: string): Quantity
 
@@ -185,6 +186,18 @@ function quantity.queries(amount)
   return found
 end
 
+---How work that was cut short skews a result. What is subtracted or divided by skews it the other way.
+local function skew(a, op, b)
+  if not a.short and not b.short then
+    return nil
+  end
+  local left, right, turns = a.short or {}, b.short or {}, op == "-" or op == "/"
+  return {
+    low = left.low or right[turns and "high" or "low"],
+    high = left.high or right[turns and "low" or "high"],
+  }
+end
+
 local function is_factor(amount)
   return amount.dimension == "count" or amount.dimension == "share"
 end
@@ -208,7 +221,7 @@ local function compute(op, left, right)
     core.fail(dimension)
   end
   local result = { number = missing and 0 / 0 or number, dimension = dimension, missing = missing }
-  result.queries = joined(a, b)
+  result.queries, result.short = joined(a, b), skew(a, op, b)
   result.ratio = is_factor(result) and (a.ratio or b.ratio or op == "/" and a.dimension == b.dimension)
   result.label = result.queries and derived_label(a, op, b)
   return quantity.new(result)
@@ -224,6 +237,7 @@ function quantity.map(value, change, label)
   return quantity.new {
     number = a.missing and a.number or change(a.number), dimension = a.dimension, ratio = a.ratio,
     missing = a.missing, queries = a.queries, label = a.label and label:format(a.label),
+    short = a.short and change(a.number) ~= a.number and { low = a.short.high, high = a.short.low } or a.short,
   }
 end
 

@@ -25,7 +25,11 @@ local function rows_of(result)
     rows[i] = {}
     for j, column in ipairs(result.columns) do
       local dimension = core.unit_dimension(column.unit)
-      rows[i][column.name] = dimension and quantity.of(cells[j], dimension) or cells[j]
+      if dimension and type(cells[j]) ~= "number" then
+        rows[i][column.name] = quantity.new { number = 0 / 0, dimension = dimension, missing = "none of them finished" }
+      else
+        rows[i][column.name] = dimension and quantity.of(cells[j], dimension) or cells[j]
+      end
     end
   end
   return rows
@@ -112,6 +116,9 @@ function api.completion_times(subject, over, ...)
   mistake.check_no_more("completion_times(job, span)", ...)
   local result = core.table(measure.query("completion_times", subject, over))
   local rows, names, lists = rows_of(result), {}, {}
+  if not result.title:find "unfinished" then
+    table.remove(result.columns) -- Its count of the unfinished is zero in every row.
+  end
   for j, column in ipairs(result.columns) do
     names[j] = column.name
     for i, row in ipairs(rows) do

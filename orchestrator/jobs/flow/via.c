@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/flow/via.h"
+
+#include "fabric/routing/routes.h"
+#include "logic/path.h"
+
+void via_check(struct lab *lab, struct options *options, const struct place *via, uint32_t from,
+	       uint32_t to)
+{
+	const struct node *nodes = lab->fabric->nodes;
+
+	if (!via->text || from == to)
+		return;
+	if (!lab->healthy_routes)
+		lab->healthy_routes = routes_compute(lab->fabric, NULL);
+	if (routes_hops_to(lab->healthy_routes, lab->fabric, from, to, via->nodes[0]) <=
+	    ROCE_VIA_REACH)
+		return;
+	/* A fault in force may have made the path. */
+	if (lab->faults->len && routes_hops_to(routing_routes(lab->routing), lab->fabric, from, to,
+					       via->nodes[0]) <= ROCE_VIA_REACH)
+		return;
+	options_fail(options,
+		     "via = \"%s\" cannot hold: no route from %s to %s passes it. Name a switch on "
+		     "one of their shortest paths, or give this pair a flow without via.",
+		     via->text, nodes[from].name, nodes[to].name);
+}
+
+bool via_holds(struct lab *lab, struct options *options, const struct place *via,
+	       const struct place *from, const struct place *to)
+{
+	for (uint32_t i = 0; via->text && i < from->node_count; i++)
+		for (uint32_t n = 0; n < to->node_count && !options->failed; n++)
+			via_check(lab, options, via, from->nodes[i], to->nodes[n]);
+	return !options->failed;
+}
