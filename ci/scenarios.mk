@@ -4,6 +4,9 @@
 test-course: all ## every lesson's start, answer and lazy answers, over ten seeds
 	@ROCELAB=$(BUILD)/rocelab tests/course/run 1 10
 
-RANDOM_SEEDS ?= 1 1000
-test-random: all ## random scenarios against the lab's invariants (RANDOM_SEEDS="FIRST LAST")
-	@ROCELAB=$(BUILD)/rocelab tests/random/run $(RANDOM_SEEDS)
+RANDOM_SEEDS ?= 1 2000
+PROPERTIES ?= invariants sabotage checked
+test-random: all ## random scenarios against three properties (PROPERTIES, RANDOM_SEEDS="FIRST LAST")
+	@status=0; for property in $(PROPERTIES); do \
+		ROCELAB=$(BUILD)/rocelab tests/random/run $(RANDOM_SEEDS) $$property || status=1; \
+	done; exit $$status

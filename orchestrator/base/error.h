@@ -11,6 +11,7 @@
 #define BASE_ERROR_H
 
 #include <stdio.h>
+#include <stdbool.h>
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
@@ -27,8 +28,9 @@ enum status {
  */
 struct error {
 	enum status status;
-	int line;	/* 0 if unknown */
-	char file[512]; /* empty if unknown */
+	bool contradiction; /* settings that are each in range cannot hold together */
+	int line;	    /* 0 if unknown */
+	char file[512];	    /* empty if unknown */
 	char message[2048];
 };
 

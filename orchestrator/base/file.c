@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/inputs.h"
 
 static int refuse(struct error *err, const char *action, const char *path)
 {
@@ -116,7 +117,7 @@ char *scenario_file(const char *folder, const char *name)
 	char *beside = path_join(folder, name);
 
 	/* A name that came through --set is likely to be in the working folder. */
-	if (!access(beside, F_OK) || access(name, F_OK))
+	if (input_exists(beside) || !input_exists(name))
 		return beside;
 	free(beside);
 	return xstrdup(name);

@@ -33,3 +33,19 @@ const char *names_claim(GHashTable *names, const char *stem, const char *suffix)
 	g_hash_table_insert(names, name, GSIZE_TO_POINTER(1));
 	return name;
 }
+
+const char *names_number(GHashTable *names, const char *name)
+{
+	size_t copy = names_get(names, name);
+	char *numbered = xstrdup(name);
+
+	/* A name keeps the count of its copies, so that many alike take one step each. */
+	while (names_get(names, numbered)) {
+		free(numbered);
+		numbered = xasprintf("%s (%zu)", name, ++copy);
+	}
+	if (copy)
+		names_put(names, name, copy);
+	g_hash_table_insert(names, numbered, GSIZE_TO_POINTER(1));
+	return numbered;
+}

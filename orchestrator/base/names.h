@@ -19,6 +19,9 @@ size_t names_put(GHashTable *names, const char *name, size_t number);
 /* Adds and returns the first of "STEM", "STEM-2" and so on, with the suffix, that is not there. */
 const char *names_claim(GHashTable *names, const char *stem, const char *suffix);
 
+/* The same with "NAME", "NAME (2)" and so on. */
+const char *names_number(GHashTable *names, const char *name);
+
 /*
  * A key for two numbers, in a table made by g_hash_table_new(NULL, NULL), which hashes the low
  * half.

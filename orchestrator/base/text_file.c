@@ -19,8 +19,7 @@
 #include "base/limits.h"
 #include "base/strbuf.h"
 #include "base/text.h"
-
-static void (*watcher)(const char *path, const char *text);
+#include "base/inputs.h"
 
 /* A pipe, as in "check <(git show HEAD:qos.json)", gives its text only once. */
 static struct pipe_text {
@@ -115,11 +114,6 @@ static int read_bytes(FILE *file, struct strbuf *bytes, struct error *err)
 	return 0;
 }
 
-void text_watch(void (*seen)(const char *path, const char *text))
-{
-	watcher = seen;
-}
-
 static bool is_pipe(FILE *file)
 {
 	struct stat status;
@@ -165,7 +159,6 @@ char *text_read(const char *path, struct error *err)
 	}
 	if (!text)
 		error_locate(err, path, 0);
-	else if (watcher)
-		watcher(path, text);
+	inputs_note_text(path, text);
 	return text;
 }

@@ -13,9 +13,6 @@
  */
 char *text_read(const char *path, struct error *err);
 
-/* From now on, text_read() shows each file that it has read to this function; NULL for none. */
-void text_watch(void (*seen)(const char *path, const char *text));
-
 /*
  * Turns UTF-8, UTF-16 or Latin-1, with or without a byte-order mark and with any line ends, into
  * NUL-terminated UTF-8 with "\n". Binary data is refused. The caller frees the text.

@@ -45,7 +45,8 @@ static int run(const struct args *args)
 
 static const struct flag flags[] = {
 	{ "markdown", NULL, "print Markdown, as for a pull request", 0, false },
-	{ "all", NULL, "also list the measures that are the same", 0, false },
+	{ "all", NULL, "also list the measures that are the same, and cut nothing short", 0,
+	  false },
 	{ 0 },
 };
 

@@ -15,6 +15,7 @@
 #include "suite/pool.h"
 #include "suite/roster.h"
 #include "suite/worker.h" /* interrupted */
+#include "suite/lock.h"
 
 #define DEFAULT_BUDGET_NS 60000000000ULL
 #define GRADES_FILE "grades.csv"
@@ -179,7 +180,8 @@ static int grade(struct grading *grading, const struct args *args, struct error 
 			return -1;
 	}
 	if (run_flags_check_reusable(&grading->flags, grading->scenario, err) ||
-	    list_submissions(grading, args->operands[1], err) || try_unchanged(grading, err))
+	    list_submissions(grading, args->operands[1], err) ||
+	    folder_lock(grading->batch.folder, err) || try_unchanged(grading, err))
 		return -1;
 	plan(grading);
 	if (batch_begin(&grading->batch, err) || pool_run(runs->items, runs->count, &pool, err))

@@ -23,7 +23,7 @@ static int report_one(struct batch *batch, const char *series_path, struct error
 	struct strbuf out = { 0 };
 	int failed;
 
-	html_print_run(&out, run->result);
+	html_print_run(&out, run->result, folder_batch_depth(batch->folder));
 	failed = folder_write(batch->folder, REPORT_FILE, &out, err);
 	strbuf_clear(&out);
 	if (!failed && series_path) {

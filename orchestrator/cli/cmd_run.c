@@ -18,6 +18,7 @@
 #include "suite/find.h"
 #include "suite/pool.h"
 #include "suite/worker.h" /* interrupted */
+#include "suite/lock.h"
 
 enum style {
 	STYLE_TEXT,
@@ -187,13 +188,16 @@ static int run_suite(struct suite *suite, const struct args *args, struct error 
 {
 	const char *junit = args_value(args, "junit");
 	struct runs *runs = &suite->batch.runs;
-	struct pool_options pool = { suite->flags.jobs, NULL, print_run, suite };
+	struct pool_options pool = { suite->flags.jobs, NULL, print_run, suite,
+				     suite->style != STYLE_TEXT };
 	uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
 	int failed = 0;
 
 	if (clear_named_file(junit, err) || plan(suite, args, err) ||
 	    check_lone_scenario(suite, err))
 		return -1;
+	if (folder_lock(suite->batch.folder, err))
+		return error_append(err, " Nothing was run; --out says where results go.");
 	if (runs->count == 1)
 		pool.output = suite->style == STYLE_TEXT ? stdout : stderr;
 	else if (batch_begin(&suite->batch, err))

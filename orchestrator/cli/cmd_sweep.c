@@ -20,6 +20,7 @@
 #include "suite/grid.h"
 #include "suite/pool.h"
 #include "suite/resume.h"
+#include "suite/lock.h"
 
 struct sweep {
 	const struct args *args;
@@ -29,6 +30,7 @@ struct sweep {
 	unsigned long shard, shards; /* shard counts from 0 */
 	struct batch batch;
 	size_t reused;
+	char *doubt; /* why a run that had finished was done again, or NULL */
 };
 
 static int read_shard(struct sweep *sweep, struct error *err)
@@ -151,6 +153,7 @@ static void slim_run(struct run *run, void *context)
 {
 	const struct sweep *sweep = context;
 
+	run_skip_if_invalid(run);
 	run_slim(run, sweep->batch.runs.count);
 }
 
@@ -161,7 +164,7 @@ static int do_runs(struct sweep *sweep, size_t first, struct error *err)
 	struct runs *runs = &sweep->batch.runs;
 
 	for (size_t i = first; i < runs->count && !args_has(sweep->args, "fresh"); i++) {
-		sweep->reused += resume_run(&runs->items[i]);
+		sweep->reused += resume_run(&runs->items[i], &sweep->doubt);
 		slim_run(&runs->items[i], sweep);
 	}
 	return pool_run(runs->items + first, runs->count - first, &pool, err);
@@ -175,13 +178,51 @@ static bool in_shard(const struct run *run, size_t index, void *context)
 	return index % sweep->shards == sweep->shard;
 }
 
+/* Whether the folder's manifest is of this very sweep. */
+static bool has_same_plan(const struct sweep *sweep)
+{
+	g_autofree char *path = path_join(sweep->batch.folder, MANIFEST_FILE);
+	json_t *manifest = json_load_file(path, 0, NULL);
+	bool same = json_equal(json_object_get(manifest, "sweep"), sweep->batch.sweep);
+
+	json_decref(manifest);
+	return same;
+}
+
+/*
+ * A run that this command leaves to others must show as missing until they have done it. Another
+ * shard's result stands if it is of the same plan, even where a doubt would keep it from reuse.
+ */
+static void forget_outdated(struct sweep *sweep, bool same_plan)
+{
+	for (size_t i = 0; i < sweep->batch.runs.count; i++) {
+		struct run *run = &sweep->batch.runs.items[i];
+		bool own = in_shard(run, i, sweep);
+
+		if (own ? !args_has(sweep->args, "list") : same_plan)
+			continue;
+		if ((own && args_has(sweep->args, "fresh")) || !resume_run(run, NULL))
+			folder_forget(run->folder);
+		run_forget(run);
+	}
+}
+
 /* The manifest lists every shard's runs, so that a merge knows their order and what it lacks. */
 static int plan_grid(struct sweep *sweep, struct error *err)
 {
+	const char *folder = sweep->batch.folder;
+	int first = sweep->shards > 1 ? folder_join(folder, err) : folder_lock(folder, err) ?: 1;
+	bool same_plan = has_same_plan(sweep);
+
+	if (first < 0 || (!first && !same_plan))
+		return first < 0 ? -1 : folder_refuse(folder, err);
 	for (size_t point = 0; point < sweep->grid.points; point++)
 		add_point(sweep, point, NULL);
-	if (batch_begin(&sweep->batch, err))
+	forget_outdated(sweep, same_plan);
+	if (first && batch_begin(&sweep->batch, err))
 		return -1;
+	if (sweep->shards > 1)
+		folder_share(folder);
 	runs_keep(&sweep->batch.runs, in_shard, sweep);
 	return 0;
 }
@@ -241,6 +282,12 @@ static int report(const struct sweep *sweep, uint64_t started_ns, struct error *
 	if (sweep->reused)
 		strbuf_printf(&out, "%zu finished earlier, and were not run again (see --fresh).\n",
 			      sweep->reused);
+	if (sweep->doubt)
+		strbuf_printf(&out, "Earlier runs of this scenario are not reused, since %s.\n",
+			      sweep->doubt);
+	if (status == STATUS_PASS && sweep->shards == 1 &&
+	    run_is_skipped(runs_worst(batch->runs.items, batch->runs.count)->result))
+		status = STATUS_BAD_INPUT;
 	if (batch_write_report(batch, err) ||
 	    write_batch_csv(args_value(sweep->args, "csv"), batch, err))
 		status = -1;
@@ -259,13 +306,14 @@ static int choose_folder(struct sweep *sweep, struct error *err)
 
 	sweep->batch.folder = root;
 	if (sweep->grid.lowest && sweep->shards > 1) {
-		failed = folder_claim_parent(root, err);
+		failed = folder_join(root, err) < 0 || folder_claim_parent(root, err);
+		folder_share(root);
 		sweep->batch.folder =
 			xasprintf("%s/shard-%lu-of-%lu", root, sweep->shard + 1, sweep->shards);
 		free(root);
 	}
 	free(stem);
-	return failed;
+	return failed ? -1 : 0;
 }
 
 static int run_sweep(struct sweep *sweep, struct error *err)
@@ -306,6 +354,7 @@ static int run(const struct args *args)
 		status = error_print(&err, stderr);
 	batch_free(&sweep.batch);
 	grid_free(&sweep.grid);
+	free(sweep.doubt);
 	run_flags_free(&sweep.flags);
 	return status;
 }

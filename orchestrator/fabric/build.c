@@ -17,6 +17,7 @@
 #include "fabric/settings/sheet.h"
 #include "fabric/topology/graph.h"
 #include "fabric/topology/shape.h"
+#include "base/alloc.h"
 
 #define ROLE_COUNT 5
 #define DEFAULT_MTU 4096
@@ -55,7 +56,7 @@ static int refuse_option(const char *name, struct error *err)
 	return error_append(err,
 			    " It takes leaves, spines, hosts_per_leaf, rate, cable, mtu, pods, "
 			    "cores, rails, parallel, dual_tor, striped, oversubscription, links, "
-			    "topology, seed, switch, leaf, spine, core and nic.");
+			    "topology, name, seed, switch, leaf, spine, core and nic.");
 }
 
 static int read_option(struct description *description, const struct member *field,
@@ -145,8 +146,12 @@ static int check_strict(const struct fabric *fabric, struct error *err)
 /* Commits the settings that were applied, unless they contradict one another. */
 static int conclude(struct fabric *fabric, struct error *err)
 {
-	if (check_strict(fabric, err) || settings_cross_check(fabric, err))
+	if (check_strict(fabric, err))
 		return -1;
+	if (settings_cross_check(fabric, err)) {
+		err->contradiction = true;
+		return -1;
+	}
 	store_commit(fabric->settings);
 	fabric_measure_trips(fabric);
 	return 0;
@@ -197,8 +202,10 @@ static struct fabric *shape_build(const struct shape *shape, struct error *err)
 	if (!wire(shape, &graph, &notes, err))
 		fabric = graph_finish(&graph, choice_or(shape->seed, DEFAULT_SEED),
 				      (uint32_t)choice_or(shape->mtu, DEFAULT_MTU), err);
-	if (fabric)
+	if (fabric) {
+		fabric->name = shape->name ? xstrdup(shape->name) : NULL;
 		findings_merge(&fabric->notes, &notes);
+	}
 	findings_free(&notes);
 	graph_free(&graph);
 	return fabric;

@@ -66,6 +66,15 @@ const struct port *fabric_port_to(const struct fabric *fabric, uint32_t from, ui
 	return NULL;
 }
 
+uint64_t fabric_node_rate(const struct fabric *fabric, uint32_t node)
+{
+	uint64_t rate = 0;
+
+	for (uint32_t i = 0; i < fabric->nodes[node].port_count; i++)
+		rate += fabric->ports[fabric->nodes[node].ports[i]].rate_bps;
+	return rate;
+}
+
 uint32_t fabric_only_leaf(const struct fabric *fabric, uint32_t nic)
 {
 	const struct node *node = &fabric->nodes[nic];
@@ -137,6 +146,7 @@ void fabric_free(struct fabric *fabric)
 		free(fabric->nodes[id].ports);
 	for (uint32_t id = 0; id < fabric->group_count; id++)
 		free(fabric->groups[id].nics);
+	free(fabric->name);
 	free(fabric->nodes);
 	free(fabric->ports);
 	free(fabric->groups);

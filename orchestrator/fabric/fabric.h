@@ -80,6 +80,7 @@ struct address_group {
 struct settings;
 
 struct fabric {
+	char *name; /* as the user calls it, or NULL */
 	uint64_t seed;
 	uint32_t mtu;	   /* RoCE payload */
 	uint32_t link_mtu; /* what each veth needs for that */
@@ -133,6 +134,9 @@ const struct node *fabric_node_at(const struct fabric *fabric, uint32_t address)
 
 /* The first port of from that faces to, or NULL. */
 const struct port *fabric_port_to(const struct fabric *fabric, uint32_t from, uint32_t to);
+
+/* The sum of the rates of a node's ports. */
+uint64_t fabric_node_rate(const struct fabric *fabric, uint32_t node);
 
 /* The switch that a NIC hangs from; NO_ID if it has none or several. */
 uint32_t fabric_only_leaf(const struct fabric *fabric, uint32_t nic);

@@ -27,14 +27,8 @@ void traffic_prepare(struct lab *lab, struct job *job, const struct place *sende
 	const struct fabric *fabric = lab->fabric;
 	struct traffic_spec *spec = job->own;
 
-	for (uint32_t i = 0; i < senders->node_count; i++) {
-		const struct node *node = &fabric->nodes[senders->nodes[i]];
-		uint64_t rate = 0;
-
-		for (uint32_t n = 0; n < node->port_count; n++)
-			rate += fabric->ports[node->ports[n]].rate_bps;
-		spec->line_bps = MAX(spec->line_bps, rate);
-	}
+	for (uint32_t i = 0; i < senders->node_count; i++)
+		spec->line_bps = MAX(spec->line_bps, fabric_node_rate(fabric, senders->nodes[i]));
 	spec->round_trip_ns = job->record->round_trip_ns = fabric->longest_trip_ns;
 }
 

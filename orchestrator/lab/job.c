@@ -31,23 +31,29 @@ void job_free(struct job *job)
 /* A timer's order is this bit if it starts its job, and the job's number. */
 #define STARTS (1ULL << 32)
 
+static const struct job_option common[] = {
+	{ "after", FIELD(job, after_ns), { TYPE_TIME, 0, LONGEST_NS } },
+	{ "lasting", FIELD(job, lasting_ns), { TYPE_TIME, 1, LONGEST_NS }, .initial = NEVER },
+	{ 0 },
+};
+
 static void prepare(struct lab *lab, struct job *job, struct options *options)
 {
-	static const struct job_option common[] = {
-		{ "after", FIELD(job, after_ns), { TYPE_TIME, 0, LONGEST_NS } },
-		{ "lasting",
-		  FIELD(job, lasting_ns),
-		  { TYPE_TIME, 1, LONGEST_NS },
-		  .initial = NEVER },
-		{ 0 },
-	};
-
 	options_refuse_unknown(options, job->type->options, common);
 	options_read(options, common, job);
 	options_read(options, job->type->options, job->own);
 	job->record->start_ns = lab_now(lab) + job->after_ns;
 	if (!options->failed)
 		job->type->prepare(lab, job, options);
+}
+
+static void publish_job(struct result *result, const struct job *job, const struct options *options)
+{
+	json_t *list = json_object();
+
+	options_list(options, job->type->options, list);
+	options_list(options, common, list);
+	result_add_job(result, job->record->label, list);
 }
 
 int lab_job_start(struct lab *lab, const struct job_type *type, json_t *json, const char *file,
@@ -79,6 +85,8 @@ int lab_job_start(struct lab *lab, const struct job_type *type, json_t *json, co
 	lab->jobs[job->number - 1] = job;
 	job->record = history_add_job(lab->history);
 	*job->record = draft;
+	if (lab->options.result && type->kind != JOB_CAPTURE)
+		publish_job(lab->options.result, job, &options);
 	timers_set(&lab->timers, &job->start_timer, draft.start_ns, STARTS | job->number);
 	return lab->booted && jobs_run_due(lab, error) ? -1 : job->number;
 }

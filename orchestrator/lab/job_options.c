@@ -232,3 +232,15 @@ void options_release(const struct job_option *table, void *base)
 			place_free(field);
 	}
 }
+
+void options_list(const struct options *options, const struct job_option *table, json_t *list)
+{
+	for (const struct job_option *row = table; row->name; row++) {
+		json_t *json = json_object_get(options->json, row->name);
+		g_autofree char *text = json ? doc_scalar_text(json) : NULL;
+
+		if (row->form == FORM_VALUE || row->form == FORM_RATE_OR_SHARE ||
+		    row->form == FORM_NODE)
+			doc_set_text(list, row->name, text);
+	}
+}

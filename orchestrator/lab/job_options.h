@@ -70,6 +70,10 @@ void options_refuse_unknown(struct options *options, const struct job_option *ow
 void options_read(struct options *options, const struct job_option *table, void *base);
 void options_release(const struct job_option *table, void *base);
 
+/* Adds the options that are numbers, words or one node, as they were written. Others may name
+ * folders. */
+void options_list(const struct options *options, const struct job_option *table, json_t *list);
+
 /* Whether a value is text that can be passed to a program. */
 bool option_is_text(const json_t *value);
 

@@ -48,8 +48,10 @@ struct lab *lab_start(struct fabric *fabric, const struct lab_options *options, 
 			return NULL;
 		}
 	}
-	if (options->result)
+	if (options->result) {
 		lab->history->lab = result_begin_lab(options->result, title);
+		result_describe_lab(options->result, fabric->name, fabric->seed, fabric->mtu);
+	}
 	return lab;
 }
 
@@ -255,7 +257,7 @@ int lab_end(struct lab *lab, bool complete, struct error *error)
 void lab_judge(const struct lab *lab)
 {
 	if (lab->options.result && !lab->options.dry)
-		publish_failures(lab->history, lab->options.result);
+		publish_failures(lab->history, (struct judged_part){ 0 }, lab->options.result);
 }
 
 void lab_free(struct lab *lab)

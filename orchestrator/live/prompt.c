@@ -95,7 +95,10 @@ static int run_stream(const struct lab_name *lab, struct strbuf *statement)
 	char *line = NULL;
 	size_t size = 0;
 	ssize_t length;
+	json_t *judge = client_ask(lab, json_pack("{ss}", "do", "mark"), &worst);
 
+	if (!judge)
+		return worst;
 	while (worst <= STATUS_FAIL && (length = getline(&line, &size, stdin)) >= 0) {
 		int status = offer_bytes(lab, statement, line, length);
 
@@ -108,7 +111,13 @@ static int run_stream(const struct lab_name *lab, struct strbuf *statement)
 	} else if (statement->length) {
 		fputs("rocelab: the input ends in the middle of a statement.\n", stderr);
 		worst = STATUS_BAD_INPUT;
+	} else {
+		/* As at the end of a run: what went wrong, and no expect asked about. */
+		int status = client_request(lab, json_incref(judge), CLIENT_SIGNALS, NULL);
+
+		worst = MAX(worst, status);
 	}
+	json_decref(judge);
 	return worst;
 }
 

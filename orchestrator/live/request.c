@@ -9,6 +9,9 @@
 #include "base/doc.h"
 #include "live/server.h"
 #include "live/show.h"
+#include "report/run_text.h"
+#include "result/result.h"
+#include "result/verdict.h"
 
 static void serve_status(struct server *server, struct peer *peer,
 			 json_t *request __attribute__((unused)))
@@ -97,6 +100,46 @@ static void serve_eval(struct server *server, struct peer *peer, json_t *request
 	}
 }
 
+static void serve_mark(struct server *server, struct peer *peer,
+		       json_t *request __attribute__((unused)))
+{
+	struct script_mark mark = script_session_mark(server->session);
+
+	peer_answer(peer, json_pack("{ss sI sI sI}", "do", "judge", "lab", (json_int_t)mark.lab,
+				    "jobs", (json_int_t)mark.jobs, "at", (json_int_t)mark.at_ns));
+}
+
+/* The request is what "mark" answered. */
+static void serve_judge(struct server *server, struct peer *peer, json_t *request)
+{
+	struct script_mark mark = { doc_whole(request, "lab"), doc_whole(request, "jobs"),
+				    doc_whole(request, "at") };
+	struct columns rows = { 0 };
+	struct strbuf text = { 0 };
+	struct result *result;
+	struct error err;
+	json_t *doc;
+	FILE *out;
+
+	if (lab_refresh(server->lab, &err)) {
+		peer_fail(server, peer, &err);
+		return;
+	}
+	result = result_new("input", 0);
+	script_session_judge(server->session, mark, result);
+	doc = result_finish(result);
+	text_add_failures(&rows, doc);
+	text_add_notes(&rows, doc);
+	columns_print(&rows, &text);
+	out = peer_stream(peer);
+	fputs(strbuf_text(&text), out);
+	fclose(out);
+	peer_finish(peer, (int)doc_status(doc));
+	strbuf_free(&text);
+	json_decref(doc);
+	result_free(result);
+}
+
 static const struct handler {
 	const char *name;
 	void (*serve)(struct server *server, struct peer *peer, json_t *request);
@@ -104,7 +147,8 @@ static const struct handler {
 } handlers[] = {
 	{ "status", serve_status, false }, { "show", serve_show, false },
 	{ "exec", relay_start, false },	   { "complete", serve_complete, true },
-	{ "eval", serve_eval, true },
+	{ "eval", serve_eval, true },	   { "mark", serve_mark, true },
+	{ "judge", serve_judge, true },
 };
 
 void request_serve(struct server *server, struct peer *peer)

@@ -28,13 +28,15 @@ void publish_failure(const struct history *history, struct result *result, const
 	diagnosis_free(diagnosis);
 }
 
-static void judge_deadlocks(const struct history *history, struct result *result)
+static void judge_deadlocks(const struct history *history, uint64_t from_ns, struct result *result)
 {
 	struct diagnosis diagnosis = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0; i < history->deadlock_count; i++)
-		if (!history->deadlocks[i].asked && count++ < MOST_DEADLOCKS_LISTED)
+		if (!history->deadlocks[i].asked &&
+		    history->deadlocks[i].record->at_ns >= from_ns &&
+		    count++ < MOST_DEADLOCKS_LISTED)
 			describe_deadlock(history, &history->deadlocks[i], &diagnosis);
 	if (count == 1)
 		publish_failure(history, result, "deadlock", 0, &diagnosis,
@@ -60,7 +62,7 @@ static void judge_payload(const struct history *history, const struct job_record
 }
 
 static void judge_errors(const struct history *history, const struct job_record *job,
-			 struct result *result)
+			 uint64_t from_ns, struct result *result)
 {
 	const struct mishap *first = NULL;
 	struct diagnosis diagnosis = { 0 };
@@ -68,7 +70,7 @@ static void judge_errors(const struct history *history, const struct job_record 
 	size_t count = 0;
 
 	for (size_t i = 0; i < job->mishap_count; i++)
-		if (!job->mishaps[i].asked && !count++)
+		if (!job->mishaps[i].asked && job->mishaps[i].at_ns >= from_ns && !count++)
 			first = &job->mishaps[i];
 	if (!first)
 		return;
@@ -111,16 +113,18 @@ static void judge_fault(const struct history *history, const struct job_record *
 }
 
 /* Most expectations hold in a fabric that nothing has loaded. */
-static void judge_unbegun(const struct history *history, struct result *result)
+static void judge_unbegun(const struct history *history, struct judged_part part,
+			  struct result *result)
 {
 	struct diagnosis diagnosis = { 0 };
 	const struct job_record *first = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < history->job_count; i++) {
+	for (size_t i = part.first_job; i < history->job_count; i++) {
 		const struct job_record *job = history->jobs[i];
 
 		if (job->kind == JOB_FAULT || job->refused ||
+		    (part.goes_on && job->state != JOB_ENDED) ||
 		    (job->kind == JOB_CAPTURE ? job->started : job_had_begun(job, history->now_ns)))
 			continue;
 		first = first ?: job;
@@ -140,20 +144,23 @@ static void judge_unbegun(const struct history *history, struct result *result)
 			"the %s never ran, so the run does not test it", first->label);
 }
 
-void publish_failures(const struct history *history, struct result *result)
+void publish_failures(const struct history *history, struct judged_part part, struct result *result)
 {
-	if (history->blind_spot)
+	if (history->blind_spot && !part.from_ns)
 		result_add_note(result, "%s", history->blind_spot);
-	judge_deadlocks(history, result);
-	judge_unbegun(history, result);
+	judge_deadlocks(history, part.from_ns, result);
+	judge_unbegun(history, part, result);
 	for (size_t i = 0; i < history->job_count; i++) {
 		const struct job_record *job = history->jobs[i];
+		bool ended = job->state == JOB_ENDED;
 
+		if (i < part.first_job && ended && job->end_ns <= part.from_ns)
+			continue;
 		judge_payload(history, job, result);
-		judge_errors(history, job, result);
+		judge_errors(history, job, part.from_ns, result);
 		if (job->kind == JOB_PROGRAM)
 			judge_program(history, job, result);
-		if (job->kind == JOB_FAULT)
+		if (job->kind == JOB_FAULT && i >= part.first_job && (ended || !part.goes_on))
 			judge_fault(history, job, result);
 	}
 }

@@ -82,18 +82,24 @@ static bool active_span(const struct reading *reading, const struct meter *meter
 }
 
 /*
- * A pair that has failed has nothing left to measure, and must not be passed over as one that has
- * finished is. Without a subject, a job that was over before the span is no part of it.
+ * A pair that has failed must not be passed over as one that has finished is. Without a subject, a
+ * job that was over before the span is no part of it.
  */
-static void check_not_failed(struct reading *reading, const struct meter *meter)
+static bool has_failed(const struct reading *reading, const struct meter *meter)
 {
 	const struct job_record *job = meter->job ? reading->history->jobs[meter->job - 1] : NULL;
 
 	if (!job || !meter->failed_epoch || meter->failed_epoch > reading->window.last)
-		return;
-	if (reading->query->jobs || job->state != JOB_ENDED ||
-	    job->end_ns > reading->window.from_ns)
-		reading_lacks(reading, "a transfer of the %s failed", job->label);
+		return false;
+	return reading->query->jobs || job->state != JOB_ENDED ||
+	       job->end_ns > reading->window.from_ns;
+}
+
+static void check_not_failed(struct reading *reading, const struct meter *meter)
+{
+	if (has_failed(reading, meter))
+		reading_lacks(reading, "a transfer of the %s failed",
+			      reading->history->jobs[meter->job - 1]->label);
 }
 
 static uint64_t accepted(const struct reading *reading, const struct meter *meter)
@@ -215,12 +221,12 @@ int take_stall(struct reading *reading, struct error *error)
 		uint64_t since = track_at(&meter->last_accept_ns, reading->window.last);
 		uint64_t longest;
 
-		if (!meter->job)
+		if (!meter->job ||
+		    (!active_span(reading, meter, &span) && !has_failed(reading, meter)))
 			continue;
-		if (!active_span(reading, meter, &span)) {
-			check_not_failed(reading, meter);
-			continue;
-		}
+		/* Its sender has given up, and its receiver still lacks the data. */
+		if (has_failed(reading, meter))
+			span.to_ns = reading->window.to_ns;
 		longest = longest_gap(reading, meter);
 		if (!since)
 			since = reading->history->jobs[meter->job - 1]->start_ns + meter->start_ns;

@@ -131,6 +131,7 @@ static void publish_storm(const struct fabric *fabric, const struct storm *storm
 				 .at_ns = storm->at_ns,
 				 .root = fabric->nodes[fabric->ports[storm->port].node].name,
 				 .chain = { chain, storm->chain_length },
+				 .causes = storm->causes,
 			 });
 	free(chain);
 }
@@ -211,6 +212,11 @@ static void publish_port_series(const struct fabric *fabric,
 	result_add_port_series(result, &series);
 }
 
+static struct flow_end end_at(const struct fabric *fabric, uint32_t node)
+{
+	return (struct flow_end){ node, node == NO_ID ? 0 : fabric_node_rate(fabric, node) };
+}
+
 static void publish_flow_series(const struct history *history,
 				const struct roce_rec_meter_series *record, struct result *result)
 {
@@ -224,6 +230,8 @@ static void publish_flow_series(const struct history *history,
 	result_add_flow_series(
 		result, &(struct result_flow_series){
 				.flow = name,
+				.ends = { end_at(history->fabric, meter->from),
+					  end_at(history->fabric, meter->to) },
 				.job = meter->job ? history->jobs[meter->job - 1]->subject : NULL,
 				.shift = (unsigned int)record->shift,
 				.samples = record->samples,

@@ -26,8 +26,16 @@ void publish_stuck(const struct history *history, struct result *result);
 /* A remark on a file, as a note. */
 void publish_finding(const struct finding *finding, struct result *result);
 
+/* What of a lab is judged. Zero is all of one that has ended. */
+struct judged_part {
+	size_t first_job; /* how many jobs came before it */
+	uint64_t from_ns;
+	bool goes_on; /* a job that has not ended may yet run, or touch something */
+};
+
 /* What fails a run besides an expectation. */
-void publish_failures(const struct history *history, struct result *result);
+void publish_failures(const struct history *history, struct judged_part part,
+		      struct result *result);
 
 /* Adds one such failure, with the lines of a diagnosis, which it frees. */
 void publish_failure(const struct history *history, struct result *result, const char *kind,

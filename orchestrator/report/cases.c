@@ -9,6 +9,7 @@
 #include "report/escape.h"
 #include "report/run_text.h"
 #include "report/figure.h"
+#include "base/names.h"
 
 struct test_case {
 	const char *name;
@@ -22,12 +23,14 @@ struct cases {
 	struct test_case *items;
 	size_t count;
 	size_t with[VERDICT_ERROR + 1];
+	GHashTable *names; /* CI servers keep only one case of a name */
 };
 
 /* Takes over the message, and prints the rows as the details. */
 static void add_case(struct cases *cases, const struct run *run, struct test_case added,
 		     struct columns *rows)
 {
+	added.name = names_number(cases->names, added.name);
 	columns_print(rows, &added.details);
 	if (added.verdict >= VERDICT_FAIL && run->scenario) {
 		strbuf_puts(&added.details, "replay: ");
@@ -72,7 +75,7 @@ static struct cases list_cases(const struct run *run)
 {
 	struct test_case whole = { .name = "run", .verdict = doc_verdict(run->result) };
 	struct columns no_rows = { 0 };
-	struct cases cases = { 0 };
+	struct cases cases = { .names = names_new() };
 	const json_t *entry;
 
 	doc_for_each(entry, run->result, "expectations")
@@ -95,6 +98,7 @@ static void free_cases(struct cases *cases)
 		strbuf_free(&cases->items[i].details);
 	}
 	free(cases->items);
+	g_hash_table_unref(cases->names);
 }
 
 static char *run_label(const struct run *run)

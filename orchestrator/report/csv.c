@@ -10,6 +10,7 @@
 #include "report/escape.h"
 #include "report/run_table.h"
 #include "uapi/roce_counters.h"
+#include "base/names.h"
 
 static void print_field(struct strbuf *out, const char *text)
 {
@@ -26,21 +27,27 @@ static void print_value(struct strbuf *out, const json_t *value)
 		escape_csv(out, json_string_value(value) ?: "");
 }
 
+/* Readers keep only one column of a name, so the table's own names come first and others are
+ * numbered. */
 static void print_head(struct strbuf *out, const struct run_table *table)
 {
+	static const char *const own[] = { "seed", "verdict", "problem", "run" };
+	g_autoptr(GHashTable) names = names_new();
+
+	for (size_t i = 0; i < ARRAY_SIZE(own) - !!table->sweep; i++)
+		names_number(names, own[i]);
 	if (!table->sweep)
 		print_field(out, "run");
 	for (size_t i = 0; i < table_axis_count(table); i++)
-		print_field(out, table_axis(table, i));
+		print_field(out, names_number(names, table_axis(table, i)));
 	strbuf_puts(out, "seed,verdict,");
 	for (size_t i = 0; i < table->measures.count; i++) {
 		const struct measure_column *column = &table->measures.items[i];
 		bool bare = !strcmp(column->unit, "count") || !strcmp(column->unit, "text");
-		char *name = bare ? xstrdup(column->name) :
-				    xasprintf("%s (%s)", column->name, column->unit);
+		g_autofree char *name = bare ? xstrdup(column->name) :
+					       xasprintf("%s (%s)", column->name, column->unit);
 
-		print_field(out, name);
-		free(name);
+		print_field(out, names_number(names, name));
 	}
 	strbuf_puts(out, "problem\n");
 }
@@ -56,7 +63,8 @@ void table_print_csv(struct strbuf *out, const struct run_table *table)
 		for (size_t i = 0; i < table_axis_count(table); i++)
 			print_field(out, run_setting(run, table_axis(table, i)));
 		strbuf_printf(out, "%.0f,%s,", doc_number(run->result, "seed"),
-			      verdict_name(doc_verdict(run->result)));
+			      run_is_skipped(run->result) ? "invalid" :
+							    verdict_name(doc_verdict(run->result)));
 		for (size_t i = 0; i < table->measures.count; i++) {
 			print_value(out,
 				    json_object_get(table->measures.items[i].cells[row], "value"));

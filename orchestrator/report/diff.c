@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <ctype.h>
 
 #include "base/alloc.h"
 #include "base/doc.h"
@@ -14,6 +15,7 @@
 #include "report/run_text.h"
 #include "report/run_table.h"
 #include "report/figure.h"
+#include "base/text.h"
 
 #define INDENT 2
 #define SHOWN_SETTINGS 20
@@ -86,36 +88,107 @@ static bool same_value(const json_t *a, const json_t *b)
 	return json_equal(before, after);
 }
 
-static void add_setting(struct columns *rows, const char *name, const json_t *a, const json_t *b)
+/* What differs between the first results of two sides, in one of their fields. */
+struct setting_change {
+	const char *name;
+	const json_t *a, *b; /* NULL on the side that lacks it */
+};
+
+static void add_value_cell(const struct diff *diff, struct columns *rows, const json_t *value,
+			   const char *shown)
 {
-	if (same_value(a, b) || rows->row_count > SHOWN_SETTINGS + 1)
+	const char *text = json_string_value(json_object_get(value, "value"));
+
+	if (text && diff->style.all)
+		columns_cell(rows, "\"%s\"", text);
+	else
+		columns_cell(rows, "%s", value ? shown : "-");
+}
+
+static void add_setting(const struct diff *diff, struct columns *rows,
+			const struct setting_change *change)
+{
+	size_t most = diff->style.all ? SIZE_MAX : SHOWN_SETTINGS + 1;
+
+	if (rows->row_count > most)
 		return;
 	add_head(rows, "setting");
 	columns_row(rows);
-	if (rows->row_count > SHOWN_SETTINGS + 1) {
-		columns_cell(rows, "and more");
+	if (rows->row_count > most) {
+		columns_cell(rows, "and more: see --all");
 		return;
 	}
-	columns_cell(rows, "%s", name);
-	columns_cell(rows, "%s", a ? measured_text(a).text : "-");
-	columns_cell(rows, "%s", b ? measured_text(b).text : "-");
+	columns_cell(rows, "%s", change->name);
+	add_value_cell(diff, rows, change->a, measured_text(change->a).text);
+	add_value_cell(diff, rows, change->b, measured_text(change->b).text);
 }
 
-static void add_settings(struct columns *rows, const char *field, struct group a, struct group b)
+static void find_changes(GArray *changes, const char *field, struct group a, struct group b)
 {
 	json_t *before = json_object_get(a.runs->result, field);
 	json_t *after = json_object_get(b.runs->result, field);
-	const json_t *setting;
+	const json_t *value;
 	const char *name;
 
 	/* A run that ended before it had a fabric has none to compare. */
 	if (!json_object_size(before) || !json_object_size(after))
 		return;
-	json_object_foreach(before, name, setting)
-		add_setting(rows, name, setting, json_object_get(after, name));
-	json_object_foreach(after, name, setting)
+	json_object_foreach(before, name, value)
+		if (!same_value(value, json_object_get(after, name)))
+			g_array_append_vals(changes,
+					    &(struct setting_change){
+						    name, value, json_object_get(after, name) },
+					    1);
+	json_object_foreach(after, name, value)
 		if (!json_object_get(before, name))
-			add_setting(rows, name, NULL, setting);
+			g_array_append_vals(changes, &(struct setting_change){ name, NULL, value },
+					    1);
+}
+
+/* Whether a name such as "leaf:ecn.kmin.3" is the plain one for a place or a priority. */
+static bool narrows(const char *name, const char *plain)
+{
+	const char *colon = strrchr(name, ':'), *rest = colon ? colon + 1 : name;
+
+	if (!text_starts(rest, plain))
+		return false;
+	rest += strlen(plain);
+	return *rest ? *rest == '.' && isdigit((unsigned char)rest[1]) : colon != NULL;
+}
+
+/*
+ * One change can show under two names: as a param and as the setting that it was given to, or as a
+ * place's value and as the commonest one. The first takes over from the second what it lacks.
+ */
+static bool absorbs(struct setting_change *first, const struct setting_change *second)
+{
+	if (first == second || !first->name ||
+	    (strcmp(first->name, second->name) != 0 && !narrows(first->name, second->name)))
+		return false;
+	if ((first->a && !same_value(first->a, second->a)) ||
+	    (first->b && !same_value(first->b, second->b)))
+		return false;
+	first->a = first->a ?: second->a;
+	first->b = first->b ?: second->b;
+	return true;
+}
+
+static void add_settings(const struct diff *diff, struct columns *rows, struct group a,
+			 struct group b)
+{
+	g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct setting_change));
+	struct setting_change *changes;
+
+	find_changes(list, "params", a, b);
+	find_changes(list, "settings", a, b);
+	changes = (struct setting_change *)list->data;
+	for (size_t i = list->len; i-- > 0;)
+		for (size_t n = 0; n < list->len && changes[i].name; n++)
+			if (absorbs(&changes[n], &changes[i]))
+				changes[i].name = NULL;
+	for (size_t i = 0; i < list->len; i++)
+		if (changes[i].name)
+			add_setting(diff, rows, &changes[i]);
 }
 
 static size_t collect_numbers(const struct measure_column *column, size_t first, size_t count,
@@ -152,8 +225,8 @@ static enum change column_change(const struct measure_column *column, size_t a_c
 	return change;
 }
 
-static void add_side_cell(struct columns *rows, const struct measure_column *column,
-			  struct measure_spread spread)
+static void add_side_cell(const struct diff *diff, struct columns *rows,
+			  const struct measure_column *column, struct measure_spread spread)
 {
 	if (!spread.present)
 		columns_cell(rows, "-");
@@ -161,7 +234,8 @@ static void add_side_cell(struct columns *rows, const struct measure_column *col
 		columns_cell(rows, "%s (%s)", number_text(spread.mean, column->unit).text,
 			     spread_text(spread.low, spread.high, column->unit).text);
 	else
-		columns_cell(rows, "%s", judged_text(column->cells[spread.worst]).text);
+		add_value_cell(diff, rows, column->cells[spread.worst],
+			       judged_text(column->cells[spread.worst]).text);
 }
 
 static void add_step_cell(struct columns *rows, const char *unit, struct measure_spread a,
@@ -218,8 +292,8 @@ static void add_measure(struct diff *diff, struct columns *rows,
 	}
 	columns_row(rows);
 	columns_cell(rows, "%s", column->name);
-	add_side_cell(rows, column, a);
-	add_side_cell(rows, column, b);
+	add_side_cell(diff, rows, column, a);
+	add_side_cell(diff, rows, column, b);
 	add_step_cell(rows, column->unit, a, b);
 	columns_cell(rows, "%s%s", reading, turn);
 }
@@ -252,12 +326,11 @@ static void print_pair(struct diff *diff, struct group a, struct group b)
 		print_line(diff, "- ", "A: %s", run_problem(before));
 	if (*run_problem(after))
 		print_line(diff, "- ", "B: %s", run_problem(after));
-	if (doc_verdict(after->result) == VERDICT_ERROR)
+	if (doc_status(after->result) > STATUS_FAIL)
 		raise_status(diff, STATUS_NO_VERDICT);
 	else if (doc_count(after->result, "failures") > doc_count(before->result, "failures"))
 		raise_status(diff, STATUS_FAIL);
-	add_settings(&rows, "params", a, b);
-	add_settings(&rows, "settings", a, b);
+	add_settings(diff, &rows, a, b);
 	print_rows(diff, &rows);
 	add_measures(diff, &rows, a, b);
 	print_rows(diff, &rows);

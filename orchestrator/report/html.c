@@ -8,15 +8,21 @@
 #include "report/page.h"
 #include "report/run_text.h"
 #include "report/figure.h"
+#include <glib.h>
 
 static void print_location(struct strbuf *out, const json_t *result, const json_t *entry)
 {
 	const char *file = doc_text(entry, "file");
+	g_autofree char *lab = text_lab_name(result, entry);
 
 	strbuf_puts(out, "<td class=\"muted\">");
 	if (doc_number(entry, "line") > 0) {
 		escape_markup(out, *file ? file : doc_text(result, "scenario"));
 		strbuf_printf(out, ":%.0f", doc_number(entry, "line"));
+	}
+	if (lab) {
+		strbuf_puts(out, doc_number(entry, "line") > 0 ? ", " : "");
+		escape_markup(out, lab);
 	}
 	if (doc_number(entry, "points") > 0)
 		strbuf_printf(out, ", worth %g", doc_number(entry, "points"));
@@ -122,12 +128,23 @@ static void print_subtitle(struct strbuf *out, const json_t *result)
 	strbuf_free(&line);
 }
 
-void html_print_run(struct strbuf *out, const json_t *result)
+static void print_way_back(struct strbuf *out, unsigned int batch_depth)
+{
+	if (!batch_depth)
+		return;
+	strbuf_puts(out, "<p><a id=\"back\" href=\"");
+	while (batch_depth--)
+		strbuf_puts(out, "../");
+	strbuf_puts(out, REPORT_FILE "\">← All runs</a></p>\n");
+}
+
+void html_print_run(struct strbuf *out, const json_t *result, unsigned int batch_depth)
 {
 	const json_t *entry;
 
 	page_begin(out, doc_verdict(result), verdict_word(result), doc_text(result, "scenario"));
 	print_subtitle(out, result);
+	print_way_back(out, batch_depth);
 	if (*doc_text(result, "error"))
 		page_element(out, "p", "reason", doc_text(result, "error"));
 	print_judgements(out, result);

@@ -6,7 +6,7 @@
 #include "report/run_table.h"
 
 /* Appends the page of one run. */
-void html_print_run(struct strbuf *out, const json_t *result);
+void html_print_run(struct strbuf *out, const json_t *result, unsigned int batch_depth);
 
 /* Appends the page of several, which will be saved in this folder and links to theirs. */
 void html_print_batch(struct strbuf *out, const struct run_table *table, const char *folder);

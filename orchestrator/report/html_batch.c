@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <glib.h>
 
 #include "base/alloc.h"
 #include "base/doc.h"
@@ -52,9 +53,9 @@ static void print_verdict_link(struct strbuf *out, const char *page_folder, cons
 	enum verdict verdict = doc_verdict(run->result);
 
 	strbuf_printf(out, "<td><a class=\"%s\" href=\"",
-		      verdict == VERDICT_PASS	  ? "good" :
-		      verdict == VERDICT_UNJUDGED ? "muted" :
-						    "bad");
+		      verdict == VERDICT_PASS					 ? "good" :
+		      verdict == VERDICT_UNJUDGED || run_is_skipped(run->result) ? "muted" :
+										   "bad");
 	print_relative(out, page_folder, target);
 	strbuf_printf(out, REPORT_FILE "\">%s</a></td>", verdict_word(run->result));
 	free(target);
@@ -83,8 +84,12 @@ static void print_row(struct strbuf *out, const struct run_table *table, size_t 
 	print_verdict_link(out, page_folder, run);
 	if (!table->sweep)
 		page_element(out, "td", NULL, run->name);
-	for (size_t i = 0; i < table_axis_count(table); i++)
-		page_element(out, "td", NULL, run_setting(run, table_axis(table, i)));
+	for (size_t i = 0; i < table_axis_count(table); i++) {
+		g_autofree char *text =
+			run_setting_shown(run, table_axis(table, i), &(double){ 0 });
+
+		page_element(out, "td", NULL, text);
+	}
 	strbuf_printf(out, "<td>%.0f</td>", doc_number(run->result, "seed"));
 	for (size_t i = 0; table->one_scenario && i < table->measures.count; i++) {
 		const json_t *cell = table->measures.items[i].cells[row];
@@ -138,10 +143,11 @@ static void add_run_data(json_t *data, const struct run_table *table, const stru
 			     xstrdup(run->name);
 
 	for (size_t i = 0; i < table_axis_count(table); i++) {
-		const char *axis = table_axis(table, i);
+		double number;
+		g_autofree char *text = run_setting_shown(run, table_axis(table, i), &number);
 
-		json_array_append_new(settings, doc_new_text(run_setting(run, axis)));
-		json_array_append_new(numbers, doc_new_number(run_setting_number(run, axis)));
+		json_array_append_new(settings, doc_new_text(text));
+		json_array_append_new(numbers, doc_new_number(number));
 	}
 	if (!table_axis_count(table)) {
 		json_array_append_new(settings, doc_new_text(by_seed ? seed : run->name));
@@ -149,6 +155,7 @@ static void add_run_data(json_t *data, const struct run_table *table, const stru
 		json_object_set_new(data, "axes", json_pack("[s]", by_seed ? "seed" : "run"));
 	}
 	doc_set_text(entry, "name", name);
+	doc_set_whole(entry, "labs", doc_count(run->result, "labs"));
 	json_object_set_new(entry, "settings", settings);
 	json_object_set_new(entry, "numbers", numbers);
 	if (table->runs->count <= COMPARED_RUNS && json_object_get(lab, "series"))

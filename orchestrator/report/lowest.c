@@ -22,13 +22,18 @@ struct bracket lowest_bracket(const struct runs *runs, size_t point, const char 
 		if (doc_verdict(run->result) == VERDICT_PASS) {
 			if (!bracket.passes || value < run_setting_number(bracket.passes, name))
 				bracket.passes = run;
-		} else if (doc_verdict(run->result) == VERDICT_FAIL) {
+		} else if (doc_verdict(run->result) == VERDICT_FAIL ||
+			   run_is_skipped(run->result)) {
 			if (!bracket.fails || value > run_setting_number(bracket.fails, name))
 				bracket.fails = run;
 		} else {
 			bracket.broken = run;
 		}
 	}
+	/* Invalid values lie below those that pass. At the top of the range, one ends the search.
+	 */
+	if (!bracket.passes && bracket.fails && run_is_skipped(bracket.fails->result))
+		bracket.broken = bracket.fails;
 	return bracket;
 }
 
@@ -59,7 +64,9 @@ static enum status describe(struct strbuf *line, struct bracket bracket, const c
 			      run_setting(bracket.broken, name),
 			      unjudged ? "the scenario has no expect to judge by." :
 					 run_problem(bracket.broken));
-		return unjudged ? STATUS_BAD_INPUT : doc_status(bracket.broken->result);
+		return unjudged || run_is_skipped(bracket.broken->result) ?
+			       STATUS_BAD_INPUT :
+			       doc_status(bracket.broken->result);
 	}
 	if (!bracket.passes) {
 		strbuf_printf(line, "no %s passes: it fails at %s, the top of the range", name,
@@ -68,7 +75,8 @@ static enum status describe(struct strbuf *line, struct bracket bracket, const c
 	}
 	strbuf_printf(line, "lowest %s = %s", name, run_setting(bracket.passes, name));
 	if (bracket.fails)
-		strbuf_printf(line, " (%s fails)", run_setting(bracket.fails, name));
+		strbuf_printf(line, " (%s %s)", run_setting(bracket.fails, name),
+			      run_is_skipped(bracket.fails->result) ? "is invalid" : "fails");
 	else
 		strbuf_puts(line, " (nothing that was tried fails, so less may do)");
 	return STATUS_PASS;

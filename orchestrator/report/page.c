@@ -20,16 +20,19 @@ EMBED(dygraph_style, "dygraph.min.css");
 EMBED(dygraph_licence, "dygraph.txt");
 EMBED(style, "orchestrator/report/web/report.css");
 EMBED(page, "orchestrator/report/web/page.js");
+EMBED(choice, "orchestrator/report/web/choice.js");
+EMBED(labels, "orchestrator/report/web/labels.js");
+EMBED(ports, "orchestrator/report/web/ports.js");
 EMBED(charts, "orchestrator/report/web/charts.js");
 EMBED(timeline, "orchestrator/report/web/timeline.js");
 EMBED(fabric, "orchestrator/report/web/fabric.js");
 EMBED(run, "orchestrator/report/web/run.js");
 EMBED(batch, "orchestrator/report/web/batch.js");
 
-static const char *const scripts[][7] = {
-	[PAGE_RUN] = { web_dygraph_script, web_page, web_charts, web_timeline, web_fabric,
-		       web_run },
-	[PAGE_BATCH] = { web_dygraph_script, web_page, web_charts, web_batch },
+static const char *const scripts[][10] = {
+	[PAGE_RUN] = { web_dygraph_script, web_page, web_choice, web_charts, web_ports,
+		       web_timeline, web_fabric, web_labels, web_run },
+	[PAGE_BATCH] = { web_dygraph_script, web_page, web_choice, web_charts, web_batch },
 };
 
 void page_element(struct strbuf *out, const char *tag, const char *classes, const char *text)

@@ -141,6 +141,17 @@ double result_virtual_ns(const json_t *result)
 	return total;
 }
 
+void run_skip_if_invalid(struct run *run)
+{
+	if (doc_true(run->result, "invalid") && !result_failure_count(run->result))
+		json_object_set_new(run->result, "skipped", json_true());
+}
+
+static int gravity(const json_t *result)
+{
+	return run_is_skipped(result) ? -1 : (int)doc_verdict(result);
+}
+
 const struct run *runs_worst(const struct run *runs, size_t count)
 {
 	const struct run *worst = runs;
@@ -148,8 +159,8 @@ const struct run *runs_worst(const struct run *runs, size_t count)
 	for (size_t i = 1; i < count; i++) {
 		const json_t *result = runs[i].result;
 
-		if (doc_verdict(result) > doc_verdict(worst->result) ||
-		    (doc_verdict(result) == doc_verdict(worst->result) &&
+		if (gravity(result) > gravity(worst->result) ||
+		    (gravity(result) == gravity(worst->result) &&
 		     result_failure_count(result) > result_failure_count(worst->result)))
 			worst = &runs[i];
 	}

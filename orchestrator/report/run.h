@@ -31,7 +31,8 @@ struct run {
 	char *name;	/* the same for all seeds of one scenario and settings */
 	char *scenario; /* NULL for a run that was read back from its folder */
 	char *folder;
-	size_t point; /* its place in a sweep's grid */
+	size_t point;	    /* its place in a sweep's grid */
+	unsigned int depth; /* how many folders below its batch's it is; 0 if that is not known */
 	struct script_options options;
 
 	json_t *result; /* NULL until it has run */
@@ -61,6 +62,9 @@ void run_forget(struct run *run);
 
 /* Adds a NAME=VALUE to the run's options. */
 void run_add_set(struct run *run, const char *assignment);
+
+/* For a run of a sweep. It marks only the copy in memory: by itself, the run is bad input. */
+void run_skip_if_invalid(struct run *run);
 
 /* Drops the bulk of a result once it is printed, for a run that is one of this many. */
 void run_slim(struct run *run, size_t among);

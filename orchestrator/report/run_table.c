@@ -41,6 +41,23 @@ double run_setting_number(const struct run *run, const char *name)
 		       quantity.value;
 }
 
+char *run_setting_shown(const struct run *run, const char *name, double *number)
+{
+	const json_t *entry = json_object_get(json_object_get(run->result, "params"), name);
+	const json_t *value;
+
+	*number = run_setting_number(run, name);
+	if (*run_setting(run, name))
+		return xstrdup(run_setting(run, name));
+	entry = entry ?: json_object_get(json_object_get(run->result, "settings"), name);
+	value = json_object_get(entry, "value");
+	if (json_is_number(value))
+		*number = json_number_value(value);
+	if (!value)
+		return xstrdup("(default)");
+	return xasprintf("%s (default)", json_string_value(value) ?: measured_text(entry).text);
+}
+
 const char *run_problem(const struct run *run)
 {
 	if (doc_verdict(run->result) == VERDICT_ERROR)
@@ -155,8 +172,12 @@ static bool add_text_row(struct columns *rows, const struct run_table *table, si
 	columns_row(rows);
 	if (!table->sweep)
 		columns_cell(rows, "%s", worst->name);
-	for (size_t i = 0; i < table_axis_count(table); i++)
-		columns_cell(rows, "%s", run_setting(worst, table_axis(table, i)));
+	for (size_t i = 0; i < table_axis_count(table); i++) {
+		g_autofree char *text =
+			run_setting_shown(worst, table_axis(table, i), &(double){ 0 });
+
+		columns_cell(rows, "%s", text);
+	}
 	columns_cell(rows, "%s", verdict_word(worst->result));
 	for (size_t i = 0; i < table->measures.count; i++)
 		marked |= add_measure_cell(rows, &table->measures.items[i], first, count);

@@ -26,7 +26,13 @@ const char *table_axis(const struct run_table *table, size_t axis);
 /* What --set gave this name in a run; "" if nothing. */
 const char *run_setting(const struct run *run, const char *name);
 
-/* That value in base units, or NAN if it is no quantity. */
+/*
+ * The same for a reader: where --set gave nothing, the value in force and "(default)". *number
+ * is the value in base units, or NAN. The caller frees the text.
+ */
+char *run_setting_shown(const struct run *run, const char *name, double *number);
+
+/* The value of --set in base units, or NAN if it is no quantity. */
 double run_setting_number(const struct run *run, const char *name);
 
 /* Why a run has no verdict, or what failed it besides expectations; "" if neither. */

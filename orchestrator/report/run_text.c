@@ -14,9 +14,11 @@
 #include "base/text.h"
 #include "report/escape.h"
 #include "report/figure.h"
+#include "base/names.h"
 
 #define INDENT 2
 #define TIMELINE_ROWS 12
+#define LISTED_NAMES 6
 #define OUTPUT_LINES 6
 #define OUTPUT_WIDTH 200
 
@@ -39,7 +41,27 @@ const char *verdict_word(const json_t *result)
 {
 	static const char *const words[] = { "PASS", "UNJUDGED", "FAIL", "NO VERDICT" };
 
+	if (run_is_skipped(result))
+		return "INVALID";
 	return doc_status(result) == STATUS_BAD_INPUT ? "ERROR" : words[doc_verdict(result)];
+}
+
+/* The first few of the names that the labs were given, each once. */
+static void print_lab_names(struct strbuf *out, const json_t *result)
+{
+	g_autoptr(GHashTable) seen = names_new();
+	const json_t *lab;
+
+	doc_for_each(lab, result, "labs") {
+		const char *name = doc_text(lab, "name");
+
+		if (!*name || names_get(seen, name) || g_hash_table_size(seen) > LISTED_NAMES)
+			continue;
+		strbuf_puts(out, g_hash_table_size(seen) ? "; " : "");
+		escape_line(out, g_hash_table_size(seen) < LISTED_NAMES ? name : "and more");
+		names_put(seen, name, 1);
+	}
+	strbuf_puts(out, g_hash_table_size(seen) ? ": " : "");
 }
 
 void text_print_fabric(struct strbuf *out, const json_t *result)
@@ -51,12 +73,24 @@ void text_print_fabric(struct strbuf *out, const json_t *result)
 
 	doc_for_each(lab, result, "labs")
 		alike = alike && doc_is(lab, "title", title);
+	print_lab_names(out, result);
 	if (json_array_size(labs) > 1)
 		strbuf_printf(out, "%zu labs%s", json_array_size(labs),
 			      alike ? " of " : ", the first of ");
 	escape_line(out, title);
 	if (*title)
 		strbuf_puts(out, ", ");
+}
+
+char *text_lab_name(const json_t *result, const json_t *entry)
+{
+	const json_t *labs = json_object_get(result, "labs");
+	size_t number = doc_whole(entry, "lab");
+	const char *name = doc_text(json_array_get(labs, number - 1), "name");
+
+	if (json_array_size(labs) < 2 || !number)
+		return NULL;
+	return xasprintf("lab %zu%s%s", number, *name ? ", " : "", name);
 }
 
 void text_print_title(struct strbuf *out, const json_t *result)
@@ -239,6 +273,7 @@ static void add_timeline(struct columns *rows, const json_t *result)
 	const json_t *event;
 
 	doc_for_each(event, result, "events") {
+		g_autofree char *lab = text_lab_name(result, event);
 		size_t room = doc_is(event, "kind", "deadlock") ? 2 * TIMELINE_ROWS : TIMELINE_ROWS;
 
 		if (!is_notable(event))
@@ -248,8 +283,8 @@ static void add_timeline(struct columns *rows, const json_t *result)
 			continue;
 		}
 		columns_row(rows);
-		if (doc_count(result, "labs") > 1)
-			columns_cell(rows, "lab %.0f", doc_number(event, "lab"));
+		if (lab)
+			columns_cell(rows, "%s", lab);
 		columns_cell(rows, "at %s", time_text(doc_number(event, "at")).text);
 		columns_cell(rows, "%s", doc_text(event, "text"));
 	}

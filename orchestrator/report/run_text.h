@@ -37,4 +37,7 @@ void text_add_failures(struct columns *rows, const json_t *result);
 /* Writes the text to standard output at once, and empties it. */
 void text_flush(struct strbuf *out);
 
+/* "lab 2, NAME" for an entry that is of one of several labs, or else NULL. The caller frees it. */
+char *text_lab_name(const json_t *result, const json_t *entry);
+
 #endif

@@ -159,14 +159,20 @@ const char *runs_verdict_word(const struct runs *runs)
 
 void suite_print_tally(struct strbuf *out, const struct runs *runs)
 {
-	size_t with[VERDICT_ERROR + 1] = { 0 };
+	size_t with[VERDICT_ERROR + 1] = { 0 }, skipped = 0;
 
-	for (size_t i = 0; i < runs->count; i++)
-		with[doc_verdict(runs->items[i].result)]++;
+	for (size_t i = 0; i < runs->count; i++) {
+		if (run_is_skipped(runs->items[i].result))
+			skipped++;
+		else
+			with[doc_verdict(runs->items[i].result)]++;
+	}
 	strbuf_printf(out, "%zu of %zu runs %s", with[VERDICT_FAIL] ?: with[VERDICT_PASS],
-		      runs->count, with[VERDICT_FAIL] ? "failed" : "passed");
+		      runs->count - skipped, with[VERDICT_FAIL] ? "failed" : "passed");
 	if (with[VERDICT_ERROR])
 		strbuf_printf(out, ", %zu without a verdict", with[VERDICT_ERROR]);
 	if (with[VERDICT_UNJUDGED])
 		strbuf_printf(out, ", %zu with no expect", with[VERDICT_UNJUDGED]);
+	if (skipped)
+		strbuf_printf(out, ", and %zu skipped as invalid", skipped);
 }

@@ -77,6 +77,21 @@ void curve_add(struct curve *curve, const struct samples *samples)
 	}
 }
 
+void curve_limit(struct curve *curve, double limit_bps)
+{
+	size_t count = curve->grid.count;
+	double excess = 0;
+
+	for (size_t n = 0; n < count && limit_bps > 0 && channels[curve->channel].dim == DIM_RATE;
+	     n++) {
+		size_t i = channel_is_of_flows(curve->channel) ? count - 1 - n : n;
+		double rate = curve->values[i] + excess / step_length(&curve->grid, i);
+
+		curve->values[i] = fmin(rate, limit_bps);
+		excess = (rate - curve->values[i]) * step_length(&curve->grid, i);
+	}
+}
+
 double curve_peak(const struct curve *curve)
 {
 	double peak = 0;

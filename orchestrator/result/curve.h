@@ -62,6 +62,13 @@ void curve_init(struct curve *curve, struct grid grid, enum roce_channel channel
  */
 void curve_add(struct curve *curve, const struct samples *samples);
 
+/*
+ * A frame counts whole at one instant, so a step can get more than its line carries. This moves the
+ * excess to where it was on the wire: later for frames as they are sent, and earlier for payload as
+ * it is accepted. A limit of 0 is none.
+ */
+void curve_limit(struct curve *curve, double limit_bps);
+
 double curve_peak(const struct curve *curve);
 
 /* One object's peak queue, or its sum of any other channel as the kernel counts it. */

@@ -12,6 +12,7 @@
 /* An expectation about more ports or flows than this does not raise their rank. */
 #define FEW_MEMBERS 16
 #define PAUSER_PLACES 4
+#define BUSY_PLACES 4
 #define MOST_TRACES 64
 
 static struct series *add_series(struct lab_series *lab, const char *name, struct samples samples)
@@ -49,8 +50,10 @@ void lab_series_add_flow(struct lab_series *lab, const struct result_flow_series
 		.shift = flow->shift,
 		.of_flow = true,
 	};
+	struct series *series = add_series(lab, flow->flow, samples);
 
-	add_series(lab, flow->flow, samples)->alias = flow->job ? xstrdup(flow->job) : NULL;
+	series->alias = flow->job ? xstrdup(flow->job) : NULL;
+	memcpy(series->ends, flow->ends, sizeof(series->ends));
 }
 
 void lab_series_favour(struct lab_series *lab, struct result_names names, enum interest interest)
@@ -105,17 +108,19 @@ static double interest_in(const struct lab_series *lab, const struct series *ser
 			   names_get(lab->interest, series->alias ?: ""));
 }
 
-/* A port that sends pauses may have no queue of its own, so the last places go to such ports. */
-static void seat_pausers(const struct series_list *ports)
+/*
+ * A port that sends pauses, or that is merely busy, may have no queue of its own. So from this
+ * place on, the kept ports are those with the most of a channel.
+ */
+static void seat_from(const struct series_list *ports, size_t first, enum roce_channel channel)
 {
-	const size_t first = KEPT_PORTS - PAUSER_PLACES;
 	struct series_list rest;
 
 	if (ports->count <= KEPT_PORTS)
 		return;
 	rest = (struct series_list){ ports->items + first, ports->count - first };
 	for (size_t i = 0; i < rest.count; i++)
-		rest.items[i].rank[0] = samples_total(&rest.items[i].samples, CHANNEL_PAUSES_SENT);
+		rest.items[i].rank[0] = samples_total(&rest.items[i].samples, channel);
 	sort_list(&rest);
 }
 
@@ -136,7 +141,8 @@ static void rank_ports(struct lab_series *lab)
 		port->rank[5] = samples_total(&port->samples, CHANNEL_RATE);
 	}
 	sort_list(&lab->ports);
-	seat_pausers(&lab->ports);
+	seat_from(&lab->ports, KEPT_PORTS - BUSY_PLACES - PAUSER_PLACES, CHANNEL_RATE);
+	seat_from(&lab->ports, KEPT_PORTS - PAUSER_PLACES, CHANNEL_PAUSES_SENT);
 }
 
 /* The slowest and the fastest flows show the spread, so those in between rank last. */

@@ -22,6 +22,7 @@ struct series {
 	char *name;
 	char *alias;			/* "port#priority", or the flow's job; may be NULL */
 	struct result_port_series port; /* its pointers are not kept */
+	struct flow_end ends[2];
 	struct samples samples;
 	double rank[RANK_KEYS]; /* higher comes first */
 };

@@ -7,6 +7,7 @@
 #include "base/doc.h"
 #include "base/names.h"
 #include "result/lab_series.h"
+#include "base/alloc.h"
 
 #define KEPT_FLOWS 32
 #define KEPT_JOBS 16
@@ -40,10 +41,41 @@ static json_t *new_fine_values(const struct curve *curve)
 	return new_values(curve, channels[curve->channel].dim == DIM_SHARE ? FINE_SHARES : 1);
 }
 
+/* The sum of the rates of the flows' senders, or of their receivers; 0 if one is not known. */
+static double rate_of_ends(const struct series *flows, size_t count, int end)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!flows[i].ends[end].rate_bps)
+			return 0;
+		if (g_hash_table_add(seen, GUINT_TO_POINTER(flows[i].ends[end].node)))
+			sum += (double)flows[i].ends[end].rate_bps;
+	}
+	return sum;
+}
+
+/* The most that one port, or some flows together, can carry; 0 if that is not known. */
+static double line_rate(const struct series *items, size_t count)
+{
+	double senders, receivers;
+
+	if (!count || !items->samples.of_flow)
+		return count && !strcmp(items->name, items[count - 1].name) ?
+			       (double)items->port.rate_bps :
+			       0;
+	senders = rate_of_ends(items, count, 0);
+	receivers = rate_of_ends(items, count, 1);
+	return senders > 0 && receivers > 0 ? fmin(senders, receivers) : fmax(senders, receivers);
+}
+
 static void add_all(struct curve *curve, const struct series *items, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		curve_add(curve, &items[i].samples);
+	if (channels[curve->channel].dim == DIM_RATE)
+		curve_limit(curve, line_rate(items, count));
 }
 
 /* Sets every channel that these objects have, taken together. */
@@ -196,19 +228,19 @@ static void write_trace(const struct lab_series *lab, const struct awaited_trace
 {
 	const struct series_list *list =
 		channel_is_of_flows(watch->channel) ? &lab->flows : &lab->ports;
-	bool found = false;
+	g_autofree struct series *members = xcalloc(list->count, sizeof(*members));
 	struct curve curve;
+	size_t found = 0;
 
 	curve_init(&curve, grid, watch->channel);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct series *series = &list->items[i];
 
 		if (!g_hash_table_size(watch->members) || names_get(watch->members, series->name) ||
-		    names_get(watch->members, series->alias ?: "")) {
-			curve_add(&curve, &series->samples);
-			found = true;
-		}
+		    names_get(watch->members, series->alias ?: ""))
+			members[found++] = *series;
 	}
+	add_all(&curve, members, found);
 	if (found)
 		json_object_set_new(watch->expectation, "trace",
 				    json_pack("{ssssso}", "series", channels[watch->channel].key,

@@ -114,17 +114,9 @@ void result_add_expectation(struct result *result, const struct result_expectati
 void result_add_record(struct result *result, const char *name, struct result_value value)
 {
 	json_t *key = doc_new_text(name);
-	const char *base = json_string_value(key);
-	int uses = (int)names_get(result->record_uses, base);
-	char *unique = NULL;
 
-	do {
-		free(unique);
-		unique = ++uses == 1 ? xstrdup(base) : xasprintf("%s (%d)", base, uses);
-	} while (json_object_get(json_object_get(result->doc, "records"), unique));
-	names_put(result->record_uses, base, uses);
-	result_put_value(result->doc, "records", unique, value);
-	free(unique);
+	result_put_value(result->doc, "records",
+			 names_number(result->record_uses, json_string_value(key)), value);
 	json_decref(key);
 }
 
@@ -219,6 +211,8 @@ static void set_error(struct result *result)
 	text = error_text(&anywhere);
 	doc_set_text(result->doc, "error", text);
 	doc_set_number(result->doc, "status", anywhere.status);
+	if (anywhere.contradiction)
+		json_object_set_new(result->doc, "invalid", json_true());
 	free(text);
 }
 

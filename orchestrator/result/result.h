@@ -113,6 +113,13 @@ void result_add_note(struct result *result, const char *format, ...) PRINTF_LIKE
  */
 unsigned int result_begin_lab(struct result *result, const char *title);
 
+/* What else tells it from other labs. name may be NULL. */
+void result_describe_lab(struct result *result, const char *name, uint64_t seed, uint32_t mtu);
+
+/* A job as it was declared. Takes over its options, an object of texts. Only the first few are
+ * kept. */
+void result_add_job(struct result *result, const char *label, json_t *options);
+
 /* Says how far the lab's clock has come. Call it after every advance: a crash then keeps it. */
 void result_set_time(struct result *result, uint64_t now_ns);
 
@@ -159,6 +166,8 @@ struct result_storm {
 	uint64_t at_ns;
 	const char *root;	   /* the node that sends the pauses */
 	struct result_names chain; /* paused ports, from the root outwards */
+	const uint32_t *causes; /* for each, the position of the one that it waited for; UINT32_MAX
+				   for the first */
 };
 
 void result_add_storm(struct result *result, const struct result_storm *storm);
@@ -194,6 +203,12 @@ struct result_flow_series {
 	unsigned int shift;
 	const uint32_t *samples;
 	size_t count;
+	/* Its sender and its receiver: a node's number, and the rate of all its ports, or 0 if
+	 * unknown. */
+	struct flow_end {
+		uint32_t node;
+		uint64_t rate_bps;
+	} ends[2];
 };
 
 void result_add_flow_series(struct result *result, const struct result_flow_series *series);

@@ -8,6 +8,7 @@
 #include "result/draft.h"
 
 #define EVENTS_OF_A_KIND 500
+#define LISTED_JOBS 32
 
 unsigned int result_lab_count(const struct result *result)
 {
@@ -40,6 +41,25 @@ unsigned int result_begin_lab(struct result *result, const char *title)
 				    json_pack("{s[]s[]}", "nodes", "links"));
 	g_hash_table_remove_all(result->event_counts);
 	return result_lab_count(result);
+}
+
+void result_describe_lab(struct result *result, const char *name, uint64_t seed, uint32_t mtu)
+{
+	doc_set_text(result->lab, "name", name);
+	doc_set_whole(result->lab, "seed", seed);
+	doc_set_whole(result->lab, "mtu", mtu);
+	json_object_set_new(result->lab, "jobs", json_array());
+}
+
+void result_add_job(struct result *result, const char *label, json_t *options)
+{
+	if (doc_count(result->lab, "jobs") < LISTED_JOBS) {
+		json_t *job = doc_append(result->lab, "jobs");
+
+		doc_set_text(job, "label", label);
+		json_object_set(job, "options", options);
+	}
+	json_decref(options);
 }
 
 void result_set_time(struct result *result, uint64_t now_ns)
@@ -137,6 +157,12 @@ void result_add_storm(struct result *result, const struct result_storm *storm)
 	doc_set_number(entry, "at", (double)storm->at_ns);
 	doc_set_text(entry, "root", storm->root);
 	result_set_names(entry, "chain", storm->chain);
+	json_object_set_new(entry, "causes", json_array());
+	for (size_t i = 0; i < storm->chain.count; i++)
+		json_array_append_new(json_object_get(entry, "causes"),
+				      storm->causes[i] == UINT32_MAX ?
+					      json_null() :
+					      json_integer(storm->causes[i]));
 }
 
 void result_add_drops(struct result *result, const char *port, unsigned int priority,

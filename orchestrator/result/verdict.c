@@ -23,8 +23,15 @@ const char *verdict_name(enum verdict verdict)
 	return verdict_names[verdict];
 }
 
+bool run_is_skipped(const json_t *result)
+{
+	return doc_true(result, "skipped");
+}
+
 enum status doc_status(const json_t *result)
 {
+	if (run_is_skipped(result))
+		return STATUS_PASS;
 	switch (doc_verdict(result)) {
 	case VERDICT_PASS:
 	case VERDICT_UNJUDGED:

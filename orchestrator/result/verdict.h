@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 
@@ -20,6 +21,9 @@ enum verdict {
 /* A result's verdict. Anything unknown is an error. */
 enum verdict doc_verdict(const json_t *result);
 const char *verdict_name(enum verdict verdict);
+
+/* Whether a sweep has passed over it, as a point whose settings contradict one another. */
+bool run_is_skipped(const json_t *result);
 
 /* The exit status that a result stands for. */
 enum status doc_status(const json_t *result);

@@ -10,6 +10,7 @@
 #include "base/suggest.h"
 #include "base/text_file.h"
 #include "script/engine.h"
+#include "base/inputs.h"
 
 /* Lua cuts a chunk's name at LUA_IDSIZE; this leaves room for a number after it. */
 #define LONGEST_NAME (LUA_IDSIZE - 16)
@@ -111,6 +112,20 @@ static int read_script(lua_State *L)
 	return 2;
 }
 
+/* uses("file" or "variable", name), or uses("unknown", why): the run depends on it */
+static int uses(lua_State *L)
+{
+	static const char *const kinds[] = { "unknown", "file", "variable", NULL };
+	int kind = luaL_checkoption(L, 1, NULL, kinds);
+	const char *name = luaL_checkstring(L, 2);
+
+	if (kind)
+		inputs_note(kind == 1 ? INPUT_BYTES : INPUT_VARIABLE, name);
+	else
+		inputs_doubt(name);
+	return 0;
+}
+
 /* write(text) */
 static int write_text(lua_State *L)
 {
@@ -150,6 +165,7 @@ const luaL_Reg core_script[] = {
 	{ "where", where },
 	{ "suggest", closest },
 	{ "read", read_script },
+	{ "uses", uses },
 	{ "write", write_text },
 	{ "serial", serial },
 	{ "nesting_limit", nesting_limit },

@@ -105,6 +105,20 @@ enum script_line script_session_eval(struct script_session *session, const char 
  */
 char *script_session_complete(struct script_session *session, const char *text);
 
+/* A point in a session, from which to judge it. */
+struct script_mark {
+	size_t lab; /* how many came before the one that ran then */
+	size_t jobs;
+	uint64_t at_ns;
+};
+
+struct script_mark script_session_mark(struct script_session *session);
+
+/* Adds to a result what has happened since a mark that would fail a run, and notes on stuck
+ * traffic. */
+void script_session_judge(struct script_session *session, struct script_mark mark,
+			  struct result *result);
+
 /* The current lab, which the caller may advance between lines. Ask again after each line. */
 struct lab *script_session_lab(struct script_session *session);
 

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "script/engine.h"
+#include "observe/publish.h"
 
 struct script_session {
 	struct engine engine;
@@ -63,6 +64,29 @@ char *script_session_complete(struct script_session *session, const char *text)
 	if (engine->halt != HALT_LAB)
 		engine->halt = HALT_NONE;
 	return xstrdup("");
+}
+
+struct script_mark script_session_mark(struct script_session *session)
+{
+	const struct history *history = lab_history(engine_lab(&session->engine));
+
+	return (struct script_mark){ session->engine.lab_count - 1, history->job_count,
+				     history->now_ns };
+}
+
+void script_session_judge(struct script_session *session, struct script_mark mark,
+			  struct result *result)
+{
+	const struct engine *engine = &session->engine;
+
+	for (size_t i = mark.lab; i < engine->lab_count; i++) {
+		struct judged_part part = { .goes_on = engine->labs[i] == engine_lab(engine) };
+
+		if (i == mark.lab)
+			part = (struct judged_part){ mark.jobs, mark.at_ns, part.goes_on };
+		publish_failures(lab_history(engine->labs[i]), part, result);
+		publish_stuck(lab_history(engine->labs[i]), result);
+	}
 }
 
 struct lab *script_session_lab(struct script_session *session)

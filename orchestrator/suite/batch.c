@@ -15,6 +15,7 @@
 #include "report/run_table.h"
 #include "report/figure.h"
 #include "suite/folder.h"
+#include "suite/lock.h"
 
 void batch_free(struct batch *batch)
 {
@@ -32,22 +33,26 @@ static const char *folder_within(const struct batch *batch, const struct run *ru
 	return run->folder + length;
 }
 
-int batch_begin(const struct batch *batch, struct error *err)
+int batch_begin(struct batch *batch, struct error *err)
 {
 	json_t *manifest =
 		json_pack("{sisO*s[]}", "format", RESULT_FORMAT, "sweep", batch->sweep, "runs");
 	int failed;
 
 	for (size_t i = 0; i < batch->runs.count; i++) {
-		const struct run *run = &batch->runs.items[i];
+		struct run *run = &batch->runs.items[i];
 		json_t *entry = doc_append(manifest, "runs");
+
+		run->depth = 1;
+		for (const char *c = folder_within(batch, run); *c; c++)
+			run->depth += *c == '/';
 
 		doc_set_text(entry, "name", run->name);
 		doc_set_text(entry, "folder", folder_within(batch, run));
 		if (batch->sweep)
 			doc_set_number(entry, "point", (double)run->point);
 	}
-	failed = folder_claim_parent(batch->folder, err) ||
+	failed = folder_lock(batch->folder, err) || folder_claim_parent(batch->folder, err) ||
 		 folder_write_doc(batch->folder, MANIFEST_FILE, manifest, err);
 	json_decref(manifest);
 	return failed ? -1 : 0;

@@ -19,8 +19,8 @@ struct batch {
 
 void batch_free(struct batch *batch);
 
-/* Makes the folder, removes any earlier verdict from it, and writes the manifest. */
-int batch_begin(const struct batch *batch, struct error *err);
+/* Makes and locks the folder, removes any earlier verdict from it, and writes the manifest. */
+int batch_begin(struct batch *batch, struct error *err);
 
 /* Writes the page that lists and compares the runs. */
 int batch_write_report(const struct batch *batch, struct error *err);

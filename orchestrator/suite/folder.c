@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 #include <unistd.h>
+#include <string.h>
 
 #include "base/doc.h"
 #include "base/file.h"
 #include "fabric/fabric.h"
 #include "report/html.h"
+#include "base/alloc.h"
 
 struct result *run_new_result(const struct run *run)
 {
@@ -77,6 +79,41 @@ static int make_and_clear(const char *folder, struct error *err)
 	return 0;
 }
 
+void folder_forget(const char *folder)
+{
+	remove_file(folder, RESULT_FILE);
+	remove_file(folder, REPORT_FILE);
+	remove_file(folder, COST_FILE);
+}
+
+static bool manifest_lists(const char *folder, const char *within)
+{
+	g_autofree char *path = path_join(folder, MANIFEST_FILE);
+	json_t *manifest = json_load_file(path, 0, NULL);
+	const json_t *entry;
+	bool listed = false;
+
+	doc_for_each(entry, manifest, "runs")
+		listed |= doc_is(entry, "folder", within);
+	json_decref(manifest);
+	return listed;
+}
+
+unsigned int folder_batch_depth(const char *folder)
+{
+	g_autofree char *whole = realpath(folder, NULL);
+	unsigned int depth = 0;
+
+	for (size_t at = whole ? strlen(whole) : 0; at > 1; at--) {
+		g_autofree char *above = whole[at - 1] == '/' ? xstrndup(whole, at) : NULL;
+
+		depth += above != NULL;
+		if (above && manifest_lists(above, whole + at))
+			return depth;
+	}
+	return 0;
+}
+
 int folder_claim_parent(const char *folder, struct error *err)
 {
 	if (make_and_clear(folder, err))
@@ -107,7 +144,7 @@ int folder_save(const struct run *run, struct error *err)
 	struct strbuf page = { 0 };
 	int failed;
 
-	html_print_run(&page, run->result);
+	html_print_run(&page, run->result, run->depth ?: folder_batch_depth(run->folder));
 	failed = folder_write(run->folder, REPORT_FILE, &page, err);
 	strbuf_free(&page);
 	if (!failed)

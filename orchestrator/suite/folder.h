@@ -17,6 +17,12 @@ struct result *run_new_result(const struct run *run);
 /* Replaces the run's result with one that has only this error. */
 void run_set_error(struct run *run, const struct error *err);
 
+/* Removes a run's result, so that its batch shows it as missing. */
+void folder_forget(const char *folder);
+
+/* How many folders above a run's is the batch that lists it; 0 if none does. */
+unsigned int folder_batch_depth(const char *folder);
+
 /* Makes the run's folder, and replaces any earlier verdict there with "did not finish". */
 int folder_claim(const struct run *run, struct error *err);
 

@@ -11,6 +11,7 @@
 #include "base/names.h"
 #include "report/lowest.h"
 #include "suite/folder.h"
+#include "suite/resume.h"
 
 #define SEED_PREFIX "seed-"
 
@@ -20,6 +21,7 @@ struct gatherer {
 	bool label;	    /* whether runs' names say which path they came from */
 	/* A sweep's runs by their folder within it, so that shards fill one another's gaps. */
 	GHashTable *places;
+	json_t *inputs; /* the digests of the files that its runs have read */
 };
 
 static bool has_file(const char *folder, const char *name)
@@ -134,6 +136,16 @@ static int gather_entry(struct gatherer *gatherer, const char *root, const json_
 	run->folder = folder;
 	if (folder_load(run, err))
 		return -1;
+	if (gatherer->batch->sweep) {
+		const char *changed = resume_conflict(gatherer->inputs, run->cost);
+
+		if (changed)
+			return error_system(
+				err,
+				"the runs of this sweep did not all read the same %s: %s differs from those before it. Run the sweep again, which redoes only what is out of date.",
+				changed, run->folder);
+		run_skip_if_invalid(run);
+	}
 	slim(gatherer, run);
 	return 0;
 }
@@ -214,12 +226,15 @@ static void list_missing_points(const struct batch *batch, struct paths *missing
 int batch_gather(struct batch *batch, char *const *paths, size_t count, struct paths *missing,
 		 struct error *err)
 {
-	struct gatherer gatherer = { .batch = batch, .label = count > 1, .places = names_new() };
+	struct gatherer gatherer = {
+		.batch = batch, .label = count > 1, .places = names_new(), .inputs = json_object()
+	};
 	int failed = 0;
 
 	for (size_t i = 0; !failed && i < count; i++)
 		failed = gather_path(&gatherer, paths[i], err);
 	g_hash_table_unref(gatherer.places);
+	json_decref(gatherer.inputs);
 	if (failed)
 		return -1;
 	take_out_missing(&batch->runs, missing);

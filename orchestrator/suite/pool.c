@@ -16,6 +16,7 @@
 #include "base/timers.h"
 #include "suite/folder.h"
 #include "suite/progress.h"
+#include "suite/lock.h"
 
 #define TICK_MS 100
 /* How long a worker may take to stop by itself, after an interruption or past its budget. */
@@ -95,6 +96,8 @@ static pid_t fork_worker(struct pool *pool, struct worker_slot *slot, struct run
 		if (getppid() != parent)
 			_exit(STATUS_NO_VERDICT);
 		close_pipes(pool->pipes, pool->slot_count * PIPES);
+		if (pool->options->guards_stdout)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
 		worker_main(run, slot->clock, far_ends[OUTPUT].fd, far_ends[OUTCOME].fd);
 	}
 	saved_errno = errno;
@@ -302,6 +305,9 @@ int pool_run(struct run *runs, size_t count, const struct pool_options *options,
 	};
 	int refused = 0;
 
+	for (size_t i = 0; i < count; i++)
+		if (!runs[i].result && folder_check_free(runs[i].folder, err))
+			return -1;
 	interrupts_catch();
 	signal(SIGCHLD, SIG_DFL);
 	/*

@@ -25,6 +25,8 @@ struct pool_options {
 	 */
 	void (*done)(struct run *run, void *context);
 	void *context;
+	bool guards_stdout; /* it is for a program to read, so what scripts write there goes to
+			       stderr */
 };
 
 /*

@@ -16,6 +16,7 @@
 #include "result/version.h"
 #include "suite/folder.h"
 #include "suite/resume.h"
+#include "suite/lock.h"
 
 #define REAP_PAUSE_US 1000
 #define REAP_PAUSES 500
@@ -169,6 +170,12 @@ void worker_main(struct run *run, struct worker_clock *clock, int output_fd, int
 	setlinebuf(output);
 	catch_signal(SIGPIPE, on_write_refused);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if (folder_lock(run->folder, &err)) {
+		run_set_error(run, &err);
+		run->cost = new_cost(run->result, started_ns);
+		send_outcome(run, outcome_fd);
+		exit(0);
+	}
 	run_script(run, clock, output);
 	block_interrupts();
 	fflush(output);

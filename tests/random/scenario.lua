@@ -2,85 +2,13 @@
 -- nothing lossless overruns automatic headroom unless a fault is at work, and once traffic has
 -- stopped the buffers drain unless a deadlock is reported. The lab itself accounts for every packet
 -- and checks every payload.
-local random = math.random
+local draw = require "_draw"
+local random, one_of, among, sometimes, us = math.random, draw.one_of, draw.among, draw.sometimes, draw.us
+local ecn, routing, dcqcn = draw.ecn, draw.routing, draw.dcqcn
 
-local function one_of(...)
-  return (select(random(select("#", ...)), ...))
-end
+local medium, phase, mtu = draw.medium()
+fabric(draw.shape(), medium, { switch = draw.switch_settings(), nic = draw.nic_settings() })
 
-local function among(list)
-  return list[random(#list)]
-end
-
-local function sometimes(percent, value)
-  if random(100) <= percent then
-    return value
-  end
-end
-
-local function us(lowest, highest)
-  return random(lowest * 1000, highest * 1000) .. "ns"
-end
-
-local function shape()
-  local leaves, hosts = random(2, 3), random(1, 3)
-  return one_of(
-    { leaves = 1, spines = 0, hosts_per_leaf = random(2, 6) },
-    { leaves = leaves, spines = random(1, 3), hosts_per_leaf = hosts },
-    { leaves = leaves, spines = random(1, 3), hosts_per_leaf = hosts },
-    { leaves = leaves, spines = 2, hosts_per_leaf = hosts, parallel = 2 },
-    { pods = 2, leaves = 2, spines = 2, cores = 2, hosts_per_leaf = 1 },
-    { leaves = 2, spines = random(1, 2), hosts_per_leaf = 2, rails = 2 },
-    { leaves = 4, spines = 2, hosts_per_leaf = 2, dual_tor = true },
-    { links = { { "h1", "a" }, { "h2", "b" }, { "h3", "c" }, { "h4", "d" }, { "h5", "e" },
-      { "a", "b" }, { "b", "c" }, { "c", "d" }, { "d", "e" }, { "e", "a" } } })
-end
-
-local function ecn()
-  local kmin = random(1, 200)
-  return { mode = one_of("on", "on", "off", "dynamic"), at = one_of("dequeue", "enqueue"),
-    kmin = kmin .. "KB", kmax = kmin + random(0, 400) .. "KB", pmax = random(1, 100) .. "%" }
-end
-
-local function routing()
-  return { mode = one_of("ecmp", "ecmp", "flowlet", "spray", "adaptive"), gap = us(1, 50), converge = us(1, 200),
-    hash = one_of("src_ip,dst_ip", "src_ip,dst_ip,src_port,dst_port,proto", "dst_ip,dst_qp") }
-end
-
-local function dcqcn()
-  return { ai = random(5, 500) .. "Mbps", timer = us(10, 300), cnp_gap = us(0, 50), cnp_delay = us(0, 5) }
-end
-
-local function switch_settings()
-  return {
-    flow_control = one_of("pfc", "pfc", "pfc", "credit", "none"),
-    latency = us(0, 2),
-    buffer = { size = random(300, 4000) .. "KB", cell = one_of("1B", "96B", "208B", "256B"),
-      alpha = one_of(1 / 16, 1 / 4, 2) },
-    pfc = { threshold = one_of("dynamic", random(20, 100) .. "KB"), xon = random(0, 15) .. "KB", response = us(0, 3),
-      priorities = one_of("3", "3", "3,4"), quanta = one_of(65535, 65535, 8000) },
-    ecn = ecn(),
-    routing = routing(),
-    watchdog = sometimes(30, { action = one_of("drop", "forward", "alert"),
-      detect = us(50, 300), restore = us(50, 300) }),
-  }
-end
-
-local function nic_settings()
-  return { one_of("hpcc", "mlx5", "dcqcn-paper"), cc = one_of("dcqcn", "none"), dcqcn = dcqcn(),
-    roce = { recovery = one_of("go-back-n", "go-back-n", "selective"), timeout = us(150, 1000),
-      window = sometimes(20, random(8, 200) .. "KB") } }
-end
-
-local gbps, mtu = one_of(10, 25, 100, 400), one_of(256, 1024, 4096, 4096)
-fabric(shape(), {
-  rate = { host = gbps .. "Gbps", uplink = gbps * one_of(0.5, 1, 1, 4) .. "Gbps" },
-  cable = { host = random(1, 30) .. "m", uplink = random(1, 400) .. "m" },
-  mtu = mtu .. "B", switch = switch_settings(), nic = nic_settings(),
-})
-
--- A phase lasts as long as a host takes to send so many packets, so that every seed costs about the same.
-local phase = quantity(250 * (mtu + 82) .. "B") / (gbps .. "Gbps")
 local hosts, busy = nodes "h*", {}
 
 local function part_of_phase()

@@ -333,7 +333,7 @@ MODEL_TEST(corrupt_payload_fails_a_run)
 		record.counters.corrupt_packets = corrupt;
 		ADD(record, ROCE_REC_METER);
 		harvest(1000 + corrupt, true);
-		publish_failures(history, result);
+		publish_failures(history, (struct judged_part){ 0 }, result);
 		document = result_finish(result);
 		assert_string_equal(json_string_value(json_object_get(document, "verdict")),
 				    corrupt ? "fail" : "unjudged");

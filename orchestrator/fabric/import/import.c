@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/text_file.h"
+#include "base/inputs.h"
 
 /* X(name) is the struct file_format NAME_format. */
 /* clang-format off */
@@ -96,7 +97,7 @@ char *import_path_of(const char *name)
 {
 	const char *at = strrchr(name, '@');
 
-	if (!at || at == name || strpbrk(at, "./") || !access(name, F_OK))
+	if (!at || at == name || strpbrk(at, "./") || input_exists(name))
 		return xstrdup(name);
 	return xstrndup(name, (size_t)(at - name));
 }

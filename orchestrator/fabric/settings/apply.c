@@ -16,6 +16,7 @@
 #include "fabric/settings/setting_table.h"
 #include "fabric/settings/settings.h"
 #include "fabric/topology/shape.h"
+#include "base/inputs.h"
 
 /* A file that loads another is rare, and one that loads itself must end. */
 #define MOST_LOADS 64
@@ -217,7 +218,7 @@ static int read_file(const char *path, const char *port, struct sheet *sheet, st
 	char *name;
 	int result;
 
-	if (access(path, F_OK))
+	if (!input_exists(path))
 		return refuse_file(path, err);
 	name = xasprintf("%s%s", path, port);
 	result = import_file(name, sheet, err);

@@ -15,6 +15,7 @@
 
 /* A host's inner links are this many times as fast as its NICs, unless rate.inside is given. */
 #define INSIDE_SPEEDUP 8
+#define LONGEST_LAB_NAME 200
 #define RATE_RULE TYPE_RATE, 1000, ROCE_MAX_BPS
 
 uint64_t choice_or(struct choice choice, uint64_t fallback)
@@ -93,6 +94,7 @@ const struct shape_option shape_options[] = {
 	{ "mtu", AT(mtu), .read = read_mtu },
 	{ "dual_tor", AT(dual_tor), { TYPE_FLAG } },
 	{ "striped", AT(striped), { TYPE_FLAG } },
+	{ "name", AT(name) },
 	{ "topology", AT(topology) },
 	{ "oversubscription", AT(oversubscription) },
 	{ "leaves", AT(leaves), { TYPE_COUNT, 1, LIMIT_NODES } },
@@ -134,6 +136,15 @@ int shape_set(struct shape *shape, const char *name, const char *value, const ch
 {
 	const struct shape_option *option = shape_option_named(name);
 
+	if (option->offset == AT(name)) {
+		if (!*text_skip_blanks(value) || strlen(value) > LONGEST_LAB_NAME)
+			return error_input(
+				err, "name must be text of 1 to %d bytes, such as \"with PFC\".",
+				LONGEST_LAB_NAME);
+		free(shape->name);
+		shape->name = xstrdup(value);
+		return 0;
+	}
 	if (option->offset == AT(topology)) {
 		free(shape->topology);
 		shape->topology = scenario_file(folder, value);
@@ -180,6 +191,7 @@ bool shape_describes_clos(const struct shape *shape)
 
 void shape_free(struct shape *shape)
 {
+	free(shape->name);
 	free(shape->topology);
 	*shape = (struct shape){ 0 };
 }

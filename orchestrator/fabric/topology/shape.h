@@ -40,6 +40,7 @@ struct shape {
 	struct choice class_rate_bps[CLASS_COUNT];
 	struct choice class_delay_ns[CLASS_COUNT];
 	double oversubscription; /* 0 if not given */
+	char *name;		 /* or NULL */
 	char *topology;		 /* a path, or NULL */
 	json_t *links;		 /* borrowed; may be NULL */
 };

@@ -22,6 +22,7 @@
 #include "observe/job_record.h"
 #include "observe/publish.h"
 #include "observe/track.h"
+#include "base/inputs.h"
 
 #define KEPT_BYTES (16U << 20)	  /* in memory, of the latest output */
 #define LOGGED_BYTES (256U << 20) /* in the file, of the earliest */
@@ -156,6 +157,7 @@ static void prepare(struct lab *lab, struct job *job, struct options *options)
 	job->record->label = xasprintf("program %s", job->record->subject);
 	job->memory_bytes = PROGRAM_MEMORY;
 	job->flight_bytes = PROGRAM_MEMORY;
+	inputs_doubt("it runs programs");
 	job->quiet_ns = PROGRAM_QUIET_NS;
 }
 

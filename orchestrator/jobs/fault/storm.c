@@ -29,20 +29,22 @@ static void apply(const struct fault *fault, uint32_t port, struct port_state *s
 
 /*
  * Its pause frames count only if the neighbour obeyed them. Under credits, the frames whose credit
- * it kept count, and so does a neighbour that has run out.
+ * it kept count, once the neighbour has run out.
  */
 static uint64_t touched(struct fault *fault, uint32_t port, uint64_t seen[2])
 {
 	uint32_t peer = fault->lab->fabric->ports[port].peer;
-	const struct roce_port_params *far = &fault->lab->ports[peer].config.port;
-	bool credits =
-		far->flow_control == ROCE_FC_CREDIT && far->lossless & priorities(fault, peer);
-	uint64_t frames = credits ? fault_growth(fault, port, QUEUE_rx_packets, &seen[0]) :
-				    fault_growth(fault, peer, QUEUE_rx_pauses, &seen[0]);
 	bool held = fault_growth(fault, peer, QUEUE_paused_ns, &seen[1]);
+	uint64_t frames;
 
-	fault->record->took_effect |= held && (credits || frames);
-	return held || credits ? frames : 0;
+	if (fault->lab->ports[peer].config.port.flow_control != ROCE_FC_CREDIT) {
+		frames = fault_growth(fault, peer, QUEUE_rx_pauses, &seen[0]);
+		return held ? frames : 0;
+	}
+	if (!held && fault->counting)
+		return 0;
+	fault->record->took_effect |= held;
+	return fault_growth(fault, port, QUEUE_rx_packets, &seen[0]);
 }
 
 static const struct job_option storm_options[] = { FAULT_AT("\"h1\""), FAULT_REPEATS };

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The page of several runs, below its table: each measure against what was varied.
-/* global Chart, PALETTE, compareLabs, el, pageData, peak */
+/* global Chart, Choice, compareLabs, el, pageData, peak */
 "use strict";
 
 const MOST_PLOTS = 24;
 const MOST_TICKS = 6;
+const SHOWN_GROUPS = 10;
 const TICK_LETTERS = 11;
 
 const distinct = (values) => [...new Set(values)];
@@ -29,6 +30,18 @@ function ticksOf(positions) {
     .filter(({ v }) => v % every === 0);
 }
 
+// Choices that have no order get points that no line joins, and a whisker for the spread over seeds.
+function drawWhisker(graph, series, context, x, y, colour, size, row) {
+  const [low, , high] = graph.getValue(row, graph.indexFromSetName(series));
+  context.fillStyle = colour;
+  context.fillRect(x - 1, graph.toDomYCoord(high), 2, graph.toDomYCoord(low) - graph.toDomYCoord(high));
+  context.beginPath();
+  context.arc(x, y, size + 1, 0, 2 * Math.PI);
+  context.fill();
+}
+
+const APART = { strokeWidth: 0, fillAlpha: 0, drawPointCallback: drawWhisker };
+
 function plotMeasures(parent, batch, axis) {
   const others = (run) => run.settings.map((value, index) => `${batch.axes[index]}=${value}`)
     .filter((text, index) => index !== axis).join(", ");
@@ -36,7 +49,10 @@ function plotMeasures(parent, batch, axis) {
   const groups = distinct(runs.map((run) => run.group));
   const order = new Map(runs.map((run) => [run.settings[axis], run.numbers[axis]]));
   const positions = [...order.keys()];
-  if (positions.every((text) => order.get(text) !== null)) positions.sort((a, b) => order.get(a) - order.get(b));
+  const ordered = positions.every((text) => order.get(text) !== null) && batch.axes[axis] !== "seed";
+  if (ordered) positions.sort((a, b) => order.get(a) - order.get(b));
+  const names = groups.map((name) => name || `by ${batch.axes[axis]}`);
+  const choice = new Choice(names.slice(0, SHOWN_GROUPS));
   const numeric = batch.measures.filter((each) => each.values.some((value) => typeof value === "number"));
   parent.replaceChildren();
   // The grid's cells must all be there before a chart measures its own.
@@ -46,13 +62,12 @@ function plotMeasures(parent, batch, axis) {
     title: numeric[index].name,
     unit: numeric[index].unit,
     height: 200,
-    lines: groups.map((name, nth) => (
-      { name: name || `by ${batch.axes[axis]}`, colour: PALETTE[nth % PALETTE.length], shown: nth < PALETTE.length })),
+    lines: names.map((name) => choice.line(name)),
     rows: measureRows(runs, numeric[index], axis, positions, groups),
     levels: () => numeric[index].bounds.map((value) => ({ name: `wanted ${numeric[index].op}`, value, colour: "#c62828" })),
     xText: (position) => `${batch.axes[axis]}=${positions[position]}`,
     xAxis: { ticker: () => ticksOf(positions), axisLabelWidth: 80 },
-    options: { customBars: true, drawPoints: true, pointSize: 3, xRangePad: 50, connectSeparatedPoints: true },
+    options: { customBars: true, drawPoints: true, pointSize: 3, xRangePad: 50, ...(ordered ? {} : APART) },
   }));
 }
 
@@ -63,16 +78,16 @@ function drawBatch(main, batch) {
   const plots = el("div", { class: "plots" });
   let charts;
   const choose = (event) => {
-    charts.forEach((chart) => chart.graph.destroy());
+    charts.forEach((chart) => chart.destroy());
     charts = plotMeasures(plots, batch, event.target.selectedIndex);
   };
   const options = batch.axes.map((name, axis) => el("option", { selected: axis === first }, name));
   main.append(el("section", { id: "measures" }, el("h2", {}, "Measures"),
     options.length > 1 && el("p", {}, el("label", {}, "Along the bottom: ", el("select", { change: choose }, options))),
-    el("p", { class: "muted" }, "The values along the bottom are evenly spaced. A band is the spread over seeds."),
+    el("p", { class: "muted" }, "The values along the bottom are evenly spaced. A band or a whisker is the spread over seeds."),
     plots));
   charts = plotMeasures(plots, batch, first);
-  compareLabs(main, batch.runs.map((run) => ({ name: run.name, lab: run.lab })));
+  compareLabs(main, batch.runs.map((run) => ({ name: run.labs > 1 ? `${run.name}, lab 1` : run.name, lab: run.lab })));
 }
 
 drawBatch(document.querySelector("main"), pageData());

@@ -1,23 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Charts with a legend of switches, and stacks of them on one time axis.
-/* global Dygraph, amount, el, peak */
-/* exported PALETTE, TOTAL_COLOUR, colourOf, Chart, TimeStack, compareLabs */
+/* global Choice, Dygraph, amount, distinctNames, el, peak */
+/* exported TOTAL_COLOUR, Chart, TimeStack, compareLabs */
 "use strict";
 
-const PALETTE = ["#0b62a4", "#d9730d", "#1a8a4a", "#b8336a", "#6f52b5", "#0f8f96", "#8a6d1d", "#c0392b",
-  "#5b7f1c", "#5470e0"];
 const TOTAL_COLOUR = "#555";
 const AXIS_WIDTH = 68;
-
-// The same name has the same colour in every chart of a page.
-const colourOf = (() => {
-  const kinds = { ports: new Map(), flows: new Map() };
-  return (kind, name) => {
-    const given = kinds[kind];
-    if (!given.has(name)) given.set(name, PALETTE[given.size % PALETTE.length]);
-    return given.get(name);
-  };
-})();
 
 function drawLevels(context, area, graph, levels, unit) {
   const top = graph.yAxisRange()[1];
@@ -51,7 +39,13 @@ function drawLevels(context, area, graph, levels, unit) {
   context.restore();
 }
 
-// spec: title, unit, lines ({ name, colour, shown }), rows (x, then a value a line), and
+const isShown = (line) => line.choice.shown.has(line.name);
+
+// Dygraphs would take every touch for itself, and a swipe must scroll the page.
+const MOUSE_ONLY = Object.fromEntries(
+  Object.entries(Dygraph.defaultInteractionModel).filter(([name]) => !name.startsWith("touch")));
+
+// spec: title, unit, lines (of a Choice), rows (x, then a value a line), and
 // optionally levels() for horizontal marks, underlay() and dygraphs' options.
 class Chart {
   constructor(parent, spec) {
@@ -66,8 +60,9 @@ class Chart {
     this.graph = this.plot.graph = new Dygraph(this.plot, spec.rows, {
       labels: ["x", ...spec.lines.map((line, index) => `y${index}`)],
       colors: spec.lines.map((line) => line.colour),
-      visibility: spec.lines.map((line) => line.shown),
+      visibility: spec.lines.map(isShown),
       valueRange: this.valueRange(),
+      interactionModel: MOUSE_ONLY,
       legend: "never",
       strokeWidth: 1.4,
       gridLineColor: "#e3e3e3",
@@ -88,10 +83,18 @@ class Chart {
         },
       },
     });
+    this.follow = () => this.showChosen();
+    spec.lines.forEach((line) => line.choice.listeners.add(this.follow));
+  }
+
+  destroy() {
+    this.spec.lines.forEach((line) => line.choice.listeners.delete(this.follow));
+    this.graph.destroy();
+    this.figure.remove();
   }
 
   levels() {
-    return this.spec.levels ? this.spec.levels(this.spec.lines.filter((line) => line.shown)) : [];
+    return this.spec.levels ? this.spec.levels(this.spec.lines.filter(isShown)) : [];
   }
 
   drawOver(graph) {
@@ -101,7 +104,7 @@ class Chart {
   // Levels stretch the axis only so far that the lines stay readable.
   valueRange() {
     const values = this.spec.rows
-      .flatMap((row) => row.slice(1).filter((value, index) => this.spec.lines[index].shown))
+      .flatMap((row) => row.slice(1).filter((value, index) => isShown(this.spec.lines[index])))
       .flat();
     const highest = peak(values);
     const lowest = -peak(values.map((value) => -value));
@@ -114,30 +117,36 @@ class Chart {
       el("input", {
         type: "checkbox",
         value: index,
-        checked: line.shown,
-        change: (event) => this.show(index, event.target.checked),
+        checked: isShown(line),
+        change: (event) => line.choice.set(line.name, event.target.checked),
       }), line.name, " ", this.readouts[index]);
-    const chips = (shown) => this.spec.lines.map((line, i) => line.shown === shown && chip(line, i));
+    const chips = (shown) => this.spec.lines.map((line, i) => isShown(line) === shown && chip(line, i));
     const hidden = chips(false).filter(Boolean);
     const more = hidden.length > 0 &&
       el("details", {}, el("summary", {}, `${hidden.length} more`), hidden);
     return el("div", { class: "legend" }, chips(true), more);
   }
 
-  show(index, shown) {
-    this.spec.lines[index].shown = shown;
-    this.graph.updateOptions({
-      visibility: this.spec.lines.map((line) => line.shown),
-      valueRange: this.valueRange(),
-    });
+  // A line that was chosen in another chart comes out from under "more".
+  showChosen() {
+    const legend = this.figure.querySelector(".legend");
+    const more = legend.querySelector("details");
+    for (const box of legend.querySelectorAll("input")) {
+      box.checked = isShown(this.spec.lines[box.value]);
+      if (box.checked && more && !more.open && more.contains(box)) more.before(box.parentNode);
+    }
+    if (more) more.firstChild.textContent = `${more.children.length - 1} more`;
+    this.graph.updateOptions({ visibility: this.spec.lines.map(isShown), valueRange: this.valueRange() });
   }
 
   read(row) {
     const values = this.spec.rows[row];
     this.when.textContent = values ? `at ${this.spec.xText(values[0])}` : "";
     this.readouts.forEach((readout, index) => {
-      const value = values && this.spec.lines[index].shown ? values[index + 1] : null;
-      readout.textContent = amount(Array.isArray(value) ? value[1] : value, this.spec.unit);
+      const value = values && isShown(this.spec.lines[index]) ? values[index + 1] : null;
+      const [low, mean, high] = (Array.isArray(value) ? value : [value, value, value])
+        .map((each) => amount(each, this.spec.unit));
+      readout.textContent = low === high ? mean : `${mean} (${low}..${high})`;
     });
   }
 }
@@ -170,7 +179,7 @@ class TimeStack {
 
   add(spec) {
     const xText = (time) => amount(time, "ns", 6);
-    this.charts.push(new Chart(this.element, {
+    const chart = new Chart(this.element, {
       ...spec,
       rows: stepRows(spec.lines),
       xText,
@@ -179,9 +188,15 @@ class TimeStack {
         stepPlot: true,
         panEdgeFraction: 1e-6,
         drawCallback: (graph, first) => first || this.follow(graph),
-        clickCallback: (event, time) => this.onPick(time),
+        clickCallback: (event) => this.onPick(chart.graph.toDataXCoord(chart.graph.eventToDomCoords(event)[0])),
       },
-    }));
+    });
+    // A step holds until the next, so the row under the pointer is the one before it, not the nearest.
+    chart.graph.findClosestRow = (x) => {
+      const next = chart.spec.rows.findIndex(([time]) => time > chart.graph.toDataXCoord(x));
+      return next < 0 ? chart.spec.rows.length - 1 : Math.max(next - 1, 0);
+    };
+    this.charts.push(chart);
   }
 
   follow(leader) {
@@ -204,8 +219,8 @@ class TimeStack {
     return inView ? this.charts[0].graph.toDomXCoord(time) : null;
   }
 
-  destroy() {
-    this.charts.forEach((chart) => chart.graph.destroy());
+  clear() {
+    this.charts.splice(0).forEach((chart) => chart.destroy());
   }
 }
 
@@ -213,8 +228,15 @@ const TOTALS = [
   ["queue", "B", "Deepest queue"],
   ["goodput", "bps", "Goodput of all flows"],
   ["paused", "share", "Most paused port"],
-  ["drops", "count", "Drops a step"],
+  ["drops", "/s", "Drops a second"],
 ];
+
+const SHOWN_LABS = 16;
+
+// Labs differ in their steps, so a count is shown as a rate. The last step runs to the lab's end.
+function perSecond(counts, step, end) {
+  return counts.map((count, i) => count * 1e9 / (i + 1 < counts.length ? step : end - i * step));
+}
 
 // Lays whole labs ({ name, lab }) over one another.
 function compareLabs(parent, entries) {
@@ -223,14 +245,14 @@ function compareLabs(parent, entries) {
   const section = el("section", { id: "overlay" }, el("h2", {}, "Side by side"));
   parent.append(section);
   const stack = new TimeStack(section, peak(drawn.map((entry) => entry.lab.duration)));
+  const names = distinctNames(drawn.map((entry) => entry.name));
+  const choice = new Choice(names.slice(0, SHOWN_LABS));
   for (const [id, unit, title] of TOTALS) {
-    const lines = drawn.map(({ name, lab }, index) => ({
-      name,
-      colour: PALETTE[index % PALETTE.length],
-      shown: index < PALETTE.length,
-      step: lab.series.total.step,
-      values: lab.series.total[id] || [0],
-      end: lab.duration,
+    const lines = drawn.map(({ lab: { series: { total }, duration } }, index) => ({
+      ...choice.line(names[index]),
+      step: total.step,
+      values: unit === "/s" ? perSecond(total[id] || [0], total.step, duration) : total[id] || [0],
+      end: duration,
     }));
     if (lines.some((line) => peak(line.values) > 0)) stack.add({ id, unit, title, lines });
   }

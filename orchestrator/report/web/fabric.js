@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The drawing of a fabric at one instant. The half of a cable next to a node is that node's port.
 /* global EVENT_STYLES, amount, el, peak, table */
-/* exported FabricMap */
+/* exported FabricMap, cycleText */
 "use strict";
 
 const MAP_WIDTH = 820;
@@ -15,6 +15,8 @@ const HEAT = ["#e8c547", "#f0932b", "#e0531f", "#b3141b"];
 // A queue of a few frames is only store and forward.
 const SHALLOW_BYTES = 16000;
 const LISTED_PORTS = 10;
+
+const cycleText = ({ cycle }) => (cycle.length > 1 ? cycle.join(" → ") : `${cycle[0]} waits for credit that never comes`);
 
 // A switch with no role sits one tier above its lowest neighbour, unless it joins only rail NICs:
 // then it is inside their host.
@@ -100,12 +102,12 @@ function drawNode(node) {
 class FabricMap {
   constructor(parent, lab, events, deadlocks) {
     const { places, height } = placeNodes(lab.topology);
-    Object.assign(this, { lab, events, deadlocks, map: lab.map, onMove: () => {} });
+    Object.assign(this, { lab, events, deadlocks, map: lab.map, onMove: () => {}, onPort: () => {} });
     this.deepest = peak(Object.values(this.map.ports).map((port) => peak(port.queue)));
     this.ports = portsOf(lab.topology.links, places);
     for (const port of this.ports) {
       port.title = el("title", {});
-      port.line = el("path", { d: port.half, "data-port": port.name }, port.title);
+      port.line = el("path", { d: port.half, "data-port": port.name, click: () => this.onPort(port.name) }, port.title);
     }
     this.cables = el("g", { class: "cables" });
     this.marks = el("g", {});
@@ -139,7 +141,7 @@ class FabricMap {
       deep && swatch(HEAT.at(-1), `queue near ${amount(this.deepest, "B")}`),
       swatch(PAUSE_COLOUR, "paused", "dotted"), swatch(EVENT_STYLES.link_down.colour, "down", "dashed"),
       swatch(EVENT_STYLES.deadlock.colour, "→ deadlock"),
-      el("span", { class: "muted" }, "The half of a cable next to a node is that node's sending port."));
+      el("span", { class: "muted" }, "The half of a cable next to a node is that node's sending port. Click one to chart it."));
   }
 
   play(playing) {
@@ -156,11 +158,18 @@ class FabricMap {
     this.show(Math.min(Math.floor(time / this.map.step), this.map.steps - 1));
   }
 
+  // The first step that starts after the lock. A deadlock that sees none start has the step that it is in.
+  firstLockedStep({ at, end = Infinity }) {
+    const next = Math.ceil(at / this.map.step);
+    return next < this.map.steps && next * this.map.step < end
+      ? next
+      : Math.min(Math.floor(at / this.map.step), this.map.steps - 1);
+  }
+
   // The first deadlock, or else the step with the most queued, paused and down.
   showWorst() {
     if (this.deadlocks.length > 0) {
-      const { at, end = Infinity } = this.deadlocks[0];
-      this.showTime(Math.min(at + this.map.step, Math.max(at, end - this.map.step)));
+      this.showTime(this.firstLockedStep(this.deadlocks[0]) * this.map.step);
       return;
     }
     const trouble = Array.from({ length: this.map.steps }, (unused, step) => this.ports
@@ -221,7 +230,7 @@ class FabricMap {
       [port.name, amount(queue, "B"), amount(paused, "share")]));
     this.status.replaceChildren(
       ...locked.map((deadlock) => el("p", { class: "locked" },
-        `Deadlock since ${amount(deadlock.at, "ns")}: ${deadlock.cycle.join(" → ")}`)),
+        `Deadlock since ${amount(deadlock.at, "ns", 6)}: ${cycleText(deadlock)}`)),
       el("p", { class: "bad" }, down.size > 0 && `Down: ${[...down].join(", ")}`),
       rows.length > 0 ? table(["port", "queue", "paused"], rows) : el("p", {}, "No queue and no pause."),
       el("p", { class: "muted" }, worst.length > rows.length && `and ${worst.length - rows.length} more`));
@@ -230,12 +239,12 @@ class FabricMap {
   show(step) {
     const from = step * this.map.step;
     const to = step + 1 < this.map.steps ? from + this.map.step : this.lab.duration;
-    const locked = this.deadlocks.filter(({ at, end = Infinity }) => at <= to && end > from);
+    const locked = this.deadlocks.filter((each) => step >= this.firstLockedStep(each) && !(each.end <= from));
     const down = this.downIn(from, to);
     const states = this.ports.map((port) => this.stateOf(port, step))
       .sort((a, b) => a.queue - b.queue || a.paused - b.paused || a.busy - b.busy);
     this.step = this.slider.value = step;
-    this.clock.textContent = `${amount(from, "ns", 4)} to ${amount(to, "ns", 4)}`;
+    this.clock.textContent = `${amount(from, "ns", 6)} to ${amount(to, "ns", 6)}`;
     states.forEach((state) => this.paint(state));
     this.cables.replaceChildren(...states.map((state) => state.port.line));
     this.marks.replaceChildren(

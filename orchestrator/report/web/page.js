@@ -10,6 +10,8 @@ function el(tag, attributes, ...children) {
   const node = SVG_TAGS.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
+  // After Back, a browser would restore a control's last state, and not what that state drew.
+  if (tag === "select" || tag === "input") node.setAttribute("autocomplete", "off");
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== false && value !== undefined) node.setAttribute(name, value);
@@ -29,6 +31,7 @@ const UNITS = {
   bps: [[1e12, "Tbps"], [1e9, "Gbps"], [1e6, "Mbps"], [1e3, "Kbps"], [1, "bps"]],
   m: [[1e3, "km"], [1, "m"]],
   share: [[0.01, "%"]],
+  "/s": [[1e9, "G/s"], [1e6, "M/s"], [1e3, "K/s"], [1, "/s"]],
 };
 
 function amount(value, unit, digits = 3) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The page of one run, below its verdict.
-/* global EVENT_STYLES, FabricMap, amount, compareLabs, drawTimeline, el, pageData, table */
+/* global EVENT_STYLES, FabricMap, amount, compareLabs, cycleText, drawTimeline, el, labLabels, listBusiest */
+/* global pageData, table */
 "use strict";
 
 const OPEN_ROWS = 15;
@@ -28,15 +29,24 @@ function listEvents(parent, lab, events) {
     el("p", { class: "muted" }, lab.events_left_out && `${lab.events_left_out} more were not kept.`));
 }
 
+// The ports that waited for the one at this position of a storm's chain. Those that held no other share a line.
+function heldTree(storm, cause) {
+  const held = storm.chain.map((name, at) => ({ name, at })).filter(({ at }) => storm.causes[at] === cause);
+  const holds = ({ at }) => storm.causes.includes(at);
+  const ends = held.filter((port) => !holds(port)).map((port) => port.name).join(", ");
+  return el("ul", { class: "held" },
+    held.filter(holds).map(({ name, at }) => el("li", {}, name, heldTree(storm, at))), ends && el("li", {}, ends));
+}
+
 function listTrouble(parent, { deadlocks, storms, drops }) {
   const at = (time) => amount(time, "ns", 6);
   const add = (id, title, head, rows) => rows.length > 0 && section(parent, id, title)
     .append(...foldedTable(head, rows.slice(0, OPEN_ROWS), rows.slice(OPEN_ROWS), "more"));
   add("deadlocks", "Deadlocks", ["locked", "cleared", "priority", "cycle", "flows stuck in it"],
     deadlocks.map((each) => [at(each.at), each.end ? at(each.end) : "never", each.priority,
-      each.cycle.join(" → "), each.flows.join(", ")]));
-  add("storms", "Pause storms", ["time", "root", "pause chain"],
-    storms.map((each) => [at(each.at), each.root, each.chain.join(" ← ")]));
+      cycleText(each), each.flows.join(", ")]));
+  add("storms", "Pause storms", ["time", "root", "ports held, each under the one that it waited for"],
+    storms.map((each) => [at(each.at), each.root, each.causes ? heldTree(each, null) : each.chain.join(", ")]));
   add("drops", "Drops", ["port", "priority", "cause", "packets"],
     [...drops].sort((a, b) => b.packets - a.packets)
       .map((each) => [each.port, each.priority, each.cause, each.packets]));
@@ -80,10 +90,12 @@ function drawLab(parent, result, number) {
     const stack = drawTimeline(section(parent, "charts", "Over time"), lab, number, own("events"));
     const fabric = new FabricMap(section(parent, "map", "The fabric"), lab, own("events"), own("deadlocks"));
     linkCursor(stack, fabric);
+    fabric.onPort = (name) => stack.ports.set(name, !stack.ports.shown.has(name));
     fabric.showWorst();
+    listBusiest(section(parent, "busiest", "Busiest ports"), lab, stack.ports);
     undo = () => {
       fabric.play(false);
-      stack.destroy();
+      stack.clear();
     };
   } else {
     parent.append(el("p", { class: "muted" }, "This lab left no series to draw."));
@@ -94,20 +106,6 @@ function drawLab(parent, result, number) {
   return undo;
 }
 
-// A lab is named by the settings in which it differs from the others.
-function labNames(labs) {
-  const text = (lab, name) => {
-    const setting = lab.settings[name];
-    return setting && `${name}=${amount(setting.value, setting.unit)}`;
-  };
-  const names = [...new Set(labs.flatMap((lab) => Object.keys(lab.settings)))]
-    .filter((name) => labs.some((lab) => text(lab, name) !== text(labs[0], name)));
-  return labs.map((lab, index) => {
-    const own = names.map((name) => text(lab, name)).filter(Boolean);
-    return `lab ${index + 1}: ${own.slice(0, 3).join(", ") || lab.title}${own.length > 3 ? ", …" : ""}`;
-  });
-}
-
 function drawRun(main, result) {
   if (result.labs.length === 0) return;
   const trouble = [...result.expectations.filter((each) => !each.ok), ...result.failures, ...result.deadlocks];
@@ -115,7 +113,7 @@ function drawRun(main, result) {
   const body = el("div", {});
   let undo;
   if (result.labs.length > 1) {
-    const names = labNames(result.labs);
+    const names = labLabels(result);
     const choose = (event) => {
       undo();
       undo = drawLab(body, result, event.target.selectedIndex + 1);

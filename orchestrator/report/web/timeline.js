@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // One lab's charts, with its faults and events on their time axis.
-/* global TOTAL_COLOUR, TimeStack, amount, colourOf, download, el, peak */
+/* global Choice, TOTAL_COLOUR, TimeStack, amount, distinctNames, download, el, peak, portSources */
 /* exported EVENT_STYLES, drawTimeline */
 "use strict";
 
@@ -16,8 +16,8 @@ const HEIGHTS = [210, 160];
 
 // ends names the kind that closes the stretch which an event opens.
 const EVENT_STYLES = {
-  deadlock: { colour: "#b0008c", ends: "deadlock_end" },
-  deadlock_end: { colour: "#b0008c" },
+  deadlock: { colour: "#111111", ends: "deadlock_end" },
+  deadlock_end: { colour: "#111111" },
   link_down: { colour: "#c62828", ends: "link_up" },
   link_up: { colour: "#c62828" },
   fault_start: { colour: "#c62828", ends: "fault_end" },
@@ -30,35 +30,67 @@ const EVENT_STYLES = {
 };
 const EVENT_ROWS = 4;
 
-// The priority of the queue that matters most goes without saying.
-function portLabel(port, series) {
-  return port.priority === series.ports[0].priority ? port.name : `${port.name}#${port.priority}`;
+const sum = (values = []) => values.reduce((total, value) => total + value, 0);
+
+// The ports that matter most, the busiest, and one for each chart that would otherwise have none.
+function firstPorts(ports) {
+  const kept = ports.filter((port) => !port.coarse);
+  const shown = kept.slice(0, SHOWN_PORTS);
+  const busiest = [...kept].sort((a, b) => sum(b.rate) - sum(a.rate))[0];
+  for (const { id } of CHANNELS)
+    if (!shown.some((port) => port[id])) shown.push(...kept.filter((port) => port[id]).slice(0, 1));
+  return [...shown, busiest].filter(Boolean).map((port) => port.label);
 }
 
-function linesOf(channel, lab) {
-  const series = lab.series;
-  const line = (source, name, colour, shown) => (
-    { name, colour, shown, source, step: source.step, values: source[channel.id], end: lab.duration });
-  const has = (source) => source[channel.id];
-  const members = series[channel.of].filter(has);
+// All that a lab's charts can show, by kind, and the choice among each kind.
+function sourcesOf(lab) {
+  const { flows, jobs, total } = lab.series;
+  const ports = portSources(lab);
   // A job that is all the traffic is the total already.
-  const sums = series.jobs.filter((job) => has(job) && String(has(job)) !== String(has(series.total)));
-  const room = channel.of === "ports" ? SHOWN_PORTS : SHOWN_FLOWS;
-  const named = members.map((member, index) => (
-    { member, name: channel.of === "ports" ? portLabel(member, series) : member.name, shown: index < room }));
-  if (channel.of === "flows") named.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  const lines = [
-    ...named.map(({ member, name, shown }) => line(member, name, colourOf(channel.of, name), shown)),
-    ...sums.map((job, index) => line(job, job.name, colourOf(channel.of, job.name), index < SHOWN_JOBS)),
-  ];
-  if (has(series.total) && (members.length !== 1 || series[`${channel.of}_left_out`] > 0)) {
-    const highest = channel.unit === "B" || channel.unit === "share";
-    // A sum far above its parts would flatten them.
-    const dwarfs = peak(series.total[channel.id]) > 12 * peak(members.map((each) => peak(has(each))));
-    lines.unshift(line(series.total, highest ? "highest of all" : `all ${channel.of}`, TOTAL_COLOUR,
-      lines.length === 0 || (!highest && !dwarfs)));
-  }
-  return lines;
+  const sums = jobs.filter((job) => String(job.goodput) !== String(total.goodput));
+  const names = distinctNames([...flows, ...sums].map((each) => each.name));
+  const labelled = [...flows, ...sums].map((each, index) => ({ ...each, label: names[index] }));
+  const byName = (a, b) => a.label.localeCompare(b.label, "en", { numeric: true });
+  const shown = [...names.slice(0, Math.min(flows.length, SHOWN_FLOWS)), ...names.slice(flows.length).slice(0, SHOWN_JOBS)];
+  return {
+    ports: { all: ports, choice: new Choice(firstPorts(ports)) },
+    flows: { all: [...labelled.slice(0, flows.length).sort(byName), ...labelled.slice(flows.length)], choice: new Choice(shown) },
+    totals: new Map(),
+  };
+}
+
+// The whole lab's line means something else in each chart, so each has its own choice of it.
+function totalLine(channel, lab, sources, members) {
+  const highest = channel.unit === "B" || channel.unit === "share";
+  const name = highest ? "highest of all" : `all ${channel.of}`;
+  // A sum far above its parts would flatten them.
+  const dwarfs = peak(lab.series.total[channel.id]) > 12 * peak(members.map((each) => peak(each[channel.id])));
+  if (!sources.totals.has(channel.id))
+    sources.totals.set(channel.id, new Choice(members.length === 0 || (!highest && !dwarfs) ? [name] : []));
+  return { ...sources.totals.get(channel.id).line(name), colour: TOTAL_COLOUR, source: lab.series.total };
+}
+
+// Each value becomes the mean of the steps around it.
+function smoothed(values) {
+  return values.map((value, index) => {
+    const near = values.slice(Math.max(index - SMOOTHED_STEPS / 2, 0), index + SMOOTHED_STEPS / 2);
+    return sum(near) / near.length;
+  });
+}
+
+// A port that has only the drawing's coarse series is offered once it has been chosen.
+function linesOf(channel, lab, sources, smooth) {
+  const { all, choice } = sources[channel.of];
+  const members = all.filter((each) => each[channel.id] && (!each.coarse || choice.colours.has(each.label)));
+  const lines = members.map((source) => ({ ...choice.line(source.label), source }));
+  if (lab.series.total[channel.id] && (members.length !== 1 || lab.series[`${channel.of}_left_out`] > 0))
+    lines.unshift(totalLine(channel, lab, sources, members));
+  return lines.map((line) => ({
+    ...line,
+    step: line.source.step,
+    values: smooth && channel.id !== "queue" ? smoothed(line.source[channel.id]) : line.source[channel.id],
+    end: lab.duration,
+  }));
 }
 
 // Of the first port shown that has any.
@@ -112,19 +144,19 @@ function drawEventStrip(strip, stack, events) {
   const weight = (event) => Object.keys(EVENT_STYLES).reverse().indexOf(event.kind);
   const rows = Array.from({ length: EVENT_ROWS }, () => []);
   const marks = [];
-  const told = new Set();
+  const speaks = (event) => !event.kind.startsWith("first_") || event === events.find(({ kind }) => kind === event.kind);
   for (const event of [...events].sort((a, b) => weight(b) - weight(a))) {
     const x = stack.xOf(event.at);
     if (x === null) continue;
     const colour = (EVENT_STYLES[event.kind] || { colour: "#777" }).colour;
     const title = `${amount(event.at, "ns", 6)}: ${event.text}`;
-    const width = Math.min(event.text.length * 6.4 + 10, 400);
-    const flipped = x + width > strip.clientWidth;
+    const wanted = Math.min(event.text.length * 6.4 + 10, 400);
+    const flipped = x + wanted > strip.clientWidth && x > strip.clientWidth - x;
+    const width = Math.min(wanted, flipped ? x : strip.clientWidth - x);
     const left = flipped ? x - width : x;
     const row = rows.findIndex((taken) => taken.every(([a, b]) => left + width < a || left > b));
     marks.push(el("i", { title, style: `left:${x}px;color:${colour}` }));
-    if (row < 0 || (event.kind.startsWith("first_") && told.has(event.kind))) continue;
-    told.add(event.kind);
+    if (row < 0 || !speaks(event)) continue;
     rows[row].push([left, left + width]);
     marks.push(el("span", {
       title,
@@ -151,36 +183,48 @@ function seriesRows(lab, number) {
   return rows;
 }
 
-function smooth(stack, wanted) {
-  for (const chart of stack.charts.filter((each) => each.spec.id !== "queue"))
-    chart.graph.updateOptions({ rollPeriod: wanted ? SMOOTHED_STEPS : 1 });
-}
-
-function drawTimeline(parent, lab, number, events) {
-  const stack = new TimeStack(parent, lab.duration);
-  const strip = el("div", { class: "events" });
-  const underlay = eventUnderlay(events, lab.duration);
+// Adds the charts, and returns what is said in place of those with nothing on them.
+function addCharts(stack, lab, sources, underlay, smooth) {
   const step = amount(lab.series.total.step, "ns");
-  const quiet = [];
-  stack.element.append(strip);
-  stack.tools.append(el("label", { title: `Average ${SMOOTHED_STEPS} steps, in all charts but the queue's` },
-    el("input", { type: "checkbox", change: (event) => smooth(stack, event.target.checked) }), " Smooth"));
-  stack.tools.append(el("button", {
-    class: "export",
-    click: () => download("series.csv", seriesRows(lab, number)),
-  }, "Series as CSV"));
-  for (const channel of CHANNELS) {
-    const lines = linesOf(channel, lab);
+  return CHANNELS.flatMap((channel) => {
+    const lines = linesOf(channel, lab, sources, smooth);
     const how = { count: `in each ${step}`, B: `peak of each ${step}` }[channel.unit];
     const title = how ? `${channel.title}, ${how}` : channel.title;
     const levels = channel.id === "queue" ? thresholds : undefined;
     if (lines.length > 0) stack.add({ ...channel, height: HEIGHTS[channel.place - 1], title, lines, underlay, levels });
-    else if (channel.none) quiet.push(channel.none);
+    return lines.length === 0 && channel.none ? [channel.none] : [];
+  });
+}
+
+// Returns the stack, with the choice of ports as its `ports`.
+function drawTimeline(parent, lab, number, events) {
+  const stack = new TimeStack(parent, lab.duration);
+  const sources = sourcesOf(lab);
+  const strip = el("div", { class: "events" });
+  const underlay = eventUnderlay(events, lab.duration);
+  const smooth = el("input", { type: "checkbox", change: () => redraw() });
+  function redraw() {
+    stack.element.style.minHeight = `${stack.element.offsetHeight}px`;
+    stack.clear();
+    addCharts(stack, lab, sources, underlay, smooth.checked);
+    stack.zoom(stack.window);
+    stack.element.style.minHeight = "";
   }
+  stack.element.append(strip);
+  stack.tools.append(
+    el("label", { title: `Average ${SMOOTHED_STEPS} steps, in all charts but the queue's` }, smooth, " Smooth"),
+    el("button", { class: "export", click: () => download("series.csv", seriesRows(lab, number)) }, "Series as CSV"));
+  const quiet = addCharts(stack, lab, sources, underlay, false);
   const { ports_left_out: ports, flows_left_out: flows } = lab.series;
-  if (ports) quiet.push(`${ports} quieter queues are only in the totals and the drawing.`);
+  if (ports) quiet.push(`${ports} more queues are kept only coarsely: add them from the drawing or from "Busiest ports".`);
   if (flows) quiet.push(`${flows} flows between the slowest and the fastest are only in the totals.`);
   parent.append(el("p", { class: "muted" }, quiet.join(" ")));
+  stack.ports = sources.ports.choice;
+  stack.ports.listeners.add((name) => {
+    if (stack.ports.colours.has(name)) return;
+    stack.ports.colourOf(name);
+    redraw();
+  });
   stack.listeners.push(() => drawEventStrip(strip, stack, events));
   drawEventStrip(strip, stack, events);
   return stack;

@@ -159,12 +159,17 @@ end
 
 -- Files lie beside the script.
 
-function globals.io.open(name, ...)
-  return io.open(type(name) == "string" and source.beside(name) or name, ...)
+function globals.io.open(name, mode, ...)
+  local path = type(name) == "string" and source.beside(name) or name
+  if type(path) == "string" and not tostring(mode):find "^[wa]b?$" then
+    core.uses("file", path)
+  end
+  return io.open(path, mode, ...)
 end
 
 function globals.io.lines(name, ...)
   local file = type(name) == "string" and source.beside(name) or raise "io.lines wants a file's name."
+  core.uses("file", file)
   local opened, problem = io.open(file)
   if not opened then
     core.fail(problem)
@@ -172,6 +177,44 @@ function globals.io.lines(name, ...)
   opened:close()
   return io.lines(file, ...)
 end
+
+-- A sweep reuses a run only while all that it read is unchanged, so it is told of every way in.
+
+function globals.os.getenv(name)
+  mistake.check_text(name, "a variable's name", 'os.getenv "HOME"')
+  core.uses("variable", name)
+  return os.getenv(name)
+end
+
+for library, names in next, { [io] = { "popen" }, [os] = { "execute", "remove", "rename", "tmpname" } } do
+  for _, name in ipairs(names) do
+    globals[library == io and "io" or "os"][name] = function(...)
+      core.uses("unknown", "it calls " .. (library == io and "io." or "os.") .. name)
+      return library[name](...)
+    end
+  end
+end
+
+local function noted(file)
+  if file == io.stdin then
+    core.uses("unknown", "it reads standard input")
+  end
+  return file
+end
+
+function globals.io.input(file)
+  if type(file) == "string" then
+    core.uses("file", file)
+  end
+  return noted(io.input(file))
+end
+
+function globals.io.read(...)
+  return noted(io.input()):read(...)
+end
+
+globals.io.stdin = nil
+setmetatable(globals.io, { __index = function(_, name) return name == "stdin" and noted(io.stdin) or nil end })
 
 function globals.load(text, name, mode, ...)
   local environment = select("#", ...) > 0 and ... or globals
@@ -195,10 +238,12 @@ globals.package = { loaded = modules, path = "?.lua;?/init.lua" }
 
 local function find_module(name)
   for template in globals.package.path:gmatch "[^;]+" do
-    local path = package.searchpath(name, (source.beside(template):gsub(";", "")))
+    local pattern = source.beside(template):gsub(";", "")
+    local path = package.searchpath(name, pattern)
     if path then
       return path
     end
+    core.uses("file", (pattern:gsub("%?", function() return (name:gsub("%.", "/")) end)))
   end
   raise("there is no module %s. require looks for %s.lua beside the script.", show(name), name:gsub("%.", "/"))
 end
