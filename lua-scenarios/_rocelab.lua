@@ -29,6 +29,7 @@
 ---@field fault Measurement
 ---@field ttl Measurement
 ---@field no_route Measurement
+---@field mtu Measurement
 
 ---@class Span
 ---@field from Quantity
@@ -59,6 +60,7 @@
 ---@field parallel? integer
 ---@field oversubscription? number|string
 ---@field striped? boolean
+---@field name? string what the lab is called in output and reports
 ---@field dual_tor? boolean
 ---@field links? (string|table)[]
 ---@field topology? string

@@ -106,3 +106,21 @@ page_noise() {
 		(.method == "Network.requestWillBeSent" and
 			(.params.request.url | . != $page and (test("^(data|blob):") | not))))' events
 }
+
+# open_report FOLDER: in the page, `result` is then the folder's result.json, if it has one.
+open_report() {
+	browser_open "$1/report.html"
+	browser_eval "$(<"$ROOT/tests/fixtures/report/checks.js")"
+	[[ ! -e $1/result.json ]] || browser_eval "const result = $(<"$1/result.json"); 0"
+	[[ -z ${SCREENSHOTS-} ]] || browser_picture "$SCREENSHOTS/$1.png"
+}
+
+expect_quiet_page() {
+	expect_equal "$(page_noise)" "" "what $page_url logged or asked for"
+}
+
+# choose SELECTOR INDEX: picks an option of a select, as a user would.
+choose() {
+	browser_eval "{ const chooser = document.querySelector('$1');
+		chooser.selectedIndex = $2; chooser.dispatchEvent(new Event('change')) }"
+}

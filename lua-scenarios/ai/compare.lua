@@ -24,7 +24,7 @@ for _, design in ipairs(designs) do
   for _, failed in ipairs { false, true } do
     local row = { design[1], failed and "one down" or "all up" }
     for _, op in ipairs { "allreduce", "alltoall" } do
-      fabric(base, design[2])
+      fabric(base, design[2], { name = ("%s; %s; %s"):format(row[1], row[2], op) })
       if failed then
         fault.down { at = "leaf1-spine1", after = "20us" }
       end

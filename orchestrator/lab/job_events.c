@@ -45,7 +45,7 @@ static void take_shutdown(struct lab *lab, const json_t *event)
 	lab->ports[id].stale = lab->ports[port->peer].stale = lab->ports_stale = true;
 	if (!shut) {
 		g_hash_table_add(lab->unrouted, GSIZE_TO_POINTER(port->node + 1));
-		lab->routing_due_ns = lab_now(lab);
+		lab->routing_due_ns = doc_whole(event, "at");
 	}
 	publish_event(lab->options.result, doc_whole(event, "at"), shut ? "link_down" : "link_up",
 		      port->place, "a program set %s %s", port->place, shut ? "down" : "up");

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Notes on traffic that was getting nowhere when the lab ended. */
+#include <string.h>
+
 #include "observe/pause_chain.h"
 #include "observe/publish.h"
 #include "observe/unfinished.h"
@@ -8,6 +10,12 @@
 
 #define MOST_NOTES 5
 #define MOST_CAUSES 3
+
+/* The pair of a job that has been stuck longest. */
+struct stuck {
+	const struct meter *meter;
+	uint64_t ns;
+};
 
 /* Programs' traffic is known by its addresses, so it is put down to the newest that runs there. */
 static size_t job_of(const struct history *history, const struct meter *meter)
@@ -59,45 +67,51 @@ static void note_stuck(const struct history *history, const struct meter *meter,
 	g_autofree char *pair = history_pair_name(history, meter->from, meter->to);
 	struct window window = window_since(history, since_ns);
 	struct diagnosis causes = { 0 };
-	struct strbuf text = { 0 };
+	const struct job_record *record = job ? history->jobs[job - 1] : NULL;
+	struct strbuf text = { 0 }, lab = { 0 };
 
 	describe_deadlocks(history, &window, &causes);
 	if (!causes.line_count)
 		describe_sender(history, meter, &window, &causes);
 	describe_faults(history, &window, &causes);
 	describe_drops(history, NULL, 0, &window, &causes);
-	describe_storms(history, &window, &causes);
+	if (!causes.line_count)
+		describe_storms(history, &window, &causes);
 	for (size_t i = 0; i < causes.line_count && i < MOST_CAUSES; i++)
 		strbuf_printf(&text, "%s%s", i ? "; " : "", causes.lines[i]);
+	if (history->lab > 1 || history->fabric->name)
+		strbuf_printf(&lab, "In lab %u%s%s, the", history->lab ?: 1,
+			      history->fabric->name ? ", " : "", history->fabric->name ?: "");
 	result_add_note(
-		result, "The %s is stuck: %s has made no progress since %s. Cause: %s.",
-		job ? history->jobs[job - 1]->label : "traffic of a program", pair,
+		result, "%s %s is stuck: %s has made no progress since %s. Cause: %s.",
+		lab.length ? lab.data : "The", record ? record->label : "traffic of a program",
+		record && !strcmp(record->subject, pair) ? "it" : pair,
 		time_text((double)since_ns).text,
 		text.length ?
 			text.data :
 			"no pause, fault or drop explains it, so look at its receiver and at what outranks it");
+	strbuf_free(&lab);
 	strbuf_free(&text);
 	diagnosis_free(&causes);
 }
 
 void publish_stuck(const struct history *history, struct result *result)
 {
-	g_autofree bool *noted = xcalloc(history->job_count + 1, sizeof(*noted));
+	g_autofree struct stuck *worst = xcalloc(history->job_count + 1, sizeof(*worst));
 	struct window whole = history_whole(history);
 	size_t count = 0;
 
 	for (const struct meter *meter = history->meters;
 	     meter < history->meters + history->meter_count; meter++) {
-		uint64_t stuck_ns =
-			meter->from == NO_ID ? 0 : meter_stuck_ns(history, meter, &whole);
-		size_t job = stuck_ns ? job_of(history, meter) : 0;
+		uint64_t ns = meter->from == NO_ID ? 0 : meter_stuck_ns(history, meter, &whole);
 
-		if (!stuck_ns || noted[job])
-			continue;
-		noted[job] = true;
-		if (count++ < MOST_NOTES)
-			note_stuck(history, meter, job, history->now_ns - stuck_ns, result);
+		if (ns && ns > worst[job_of(history, meter)].ns)
+			worst[job_of(history, meter)] = (struct stuck){ meter, ns };
 	}
+	for (size_t job = 0; job <= history->job_count; job++)
+		if (worst[job].ns && count++ < MOST_NOTES)
+			note_stuck(history, worst[job].meter, job, history->now_ns - worst[job].ns,
+				   result);
 	if (count > MOST_NOTES)
 		result_add_note(result, "%zu more jobs are stuck.", count - MOST_NOTES);
 }

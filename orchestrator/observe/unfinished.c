@@ -104,7 +104,7 @@ uint64_t meter_stuck_ns(const struct history *history, const struct meter *meter
 
 	usual_ns = MAX(usual_ns, MIN(TELLING_SILENCE_NS, window->to_ns / 4)) +
 		   (job ? job->pace_ns : 0);
-	if (waiting_ns > usual_ns + TELLING_WAIT_NS)
-		return waiting_ns;
-	return silent_ns > usual_ns && silent_ns > 2 * gap_ns ? silent_ns : 0;
+	if (silent_ns > usual_ns && silent_ns > 2 * gap_ns)
+		return silent_ns;
+	return waiting_ns > usual_ns + TELLING_WAIT_NS ? waiting_ns : 0;
 }

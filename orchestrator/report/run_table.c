@@ -50,6 +50,10 @@ char *run_setting_shown(const struct run *run, const char *name, double *number)
 	if (*run_setting(run, name))
 		return xstrdup(run_setting(run, name));
 	entry = entry ?: json_object_get(json_object_get(run->result, "settings"), name);
+	/* A place that was given no value has the commonest one. */
+	if (!entry && strrchr(name, ':'))
+		entry = json_object_get(json_object_get(run->result, "settings"),
+					strrchr(name, ':') + 1);
 	value = json_object_get(entry, "value");
 	if (json_is_number(value))
 		*number = json_number_value(value);

@@ -18,7 +18,7 @@
 
 #define INDENT 2
 #define TIMELINE_ROWS 12
-#define LISTED_NAMES 6
+#define LISTED_NAMES 3
 #define OUTPUT_LINES 6
 #define OUTPUT_WIDTH 200
 
@@ -57,7 +57,7 @@ static void print_lab_names(struct strbuf *out, const json_t *result)
 
 		if (!*name || names_get(seen, name) || g_hash_table_size(seen) > LISTED_NAMES)
 			continue;
-		strbuf_puts(out, g_hash_table_size(seen) ? "; " : "");
+		strbuf_puts(out, g_hash_table_size(seen) ? " | " : "");
 		escape_line(out, g_hash_table_size(seen) < LISTED_NAMES ? name : "and more");
 		names_put(seen, name, 1);
 	}

@@ -136,3 +136,41 @@ test_the_fabrics_in_the_docs_build() {
 	done < <(grep '^fabric {' "$ROOT/docs/fabrics.md")
 	expect_between "$count" 5 99 "the count of examples"
 }
+
+# finds STATUS REGEX LUA
+finds() {
+	echo "$3" >s.lua
+	expect_status "$1" "$ROCELAB" check s.lua
+	expect_match stdout "$2"
+}
+
+test_each_dscp_is_followed_through_the_fabric() {
+	local both='switch = { pfc = { priorities = "3,4" } }'
+	finds 0 'risk .*DSCP 0 is in priority 0' 'fabric {} flow { from = "h2", to = "h1", dscp = 0 }'
+	finds 0 '^ok$' "fabric { $both } flow { from = 'h5', to = 'h1', dscp = 34 }"
+	finds 0 'risk .*lossy by this port.*At leaf1>h1' 'fabric {} set("leaf1>h1", { flow_control = "none" })'
+	finds 1 'wrong .*needs credit for priority 4 at leaf1>spine1' \
+		'fabric { switch = { flow_control = "credit" }, leaf = { pfc = { priorities = "3,4" } } } flow { from = "h1", to = "h5", dscp = 34 }'
+	finds 1 'wrong .*leaf1>spine1 has dscp.26 = 3 .* spine1>leaf1 has dscp.26 = 4' "fabric { $both, spine = { dscp = { [26] = 4 } } }"
+	finds 1 'wrong .*dscp.34 = 3' "fabric { $both, spine = { dscp = { [34] = 3 } } } flow { from = 'h5', to = 'h1', dscp = 34 }"
+	finds 1 'wrong .*leaf1>h1 has dscp.26 = 4' "fabric { $both } set('leaf1>h1', { dscp = { [26] = 4 } })"
+	finds 1 'wrong .*RoCE from h2 is lossy.*At spine1' \
+		"fabric { leaf = { pfc = { priorities = '3,4' } } } set('h2', { roce = { dscp = 34 } })"
+}
+
+# Half a pause must outlast a frame of 4214B and a pause frame of 84B: 2 x 4298B / 64B = 134.3 quanta.
+test_pauses_that_are_too_short() {
+	finds 1 'wrong .*at least 135' 'fabric { switch = { pfc = { quanta = 134 } } }'
+	finds 0 'risk .*691ns, against 1.05us' 'fabric { switch = { pfc = { quanta = 135 } } }'
+	finds 0 '^ok$' 'fabric { switch = { pfc = { quanta = 300 } } }'
+	finds 0 'risk .*shorter than its cable' 'fabric { cable = "300m", switch = { pfc = { quanta = 300 } } }'
+}
+
+test_cnps_in_a_best_effort_queue_and_a_hasty_watchdog_are_risks() {
+	finds 0 'risk .*CNPs share priority 0' 'fabric { nic = { roce = { cnp_dscp = 0 } } }'
+	finds 0 'risk .*CNPs share priority 1.*At spine1' 'fabric { spine = { dscp = { default = 1, [26] = 3 } } }'
+	finds 0 '^ok$' 'fabric { nic = { cc = "none", roce = { cnp_dscp = 0 } } }'
+	# 32MiB drains at 100Gbps in 2.68ms.
+	finds 0 'risk .*2.68ms' 'fabric { switch = { watchdog = { action = "drop", detect = "2ms" } } }'
+	finds 0 '^ok$' 'fabric { switch = { watchdog = { action = "drop", detect = "3ms" } } }'
+}

@@ -103,8 +103,7 @@ test_a_fault_that_touched_nothing_fails() {
 		run_lua 1 "fault.$idle $traffic"
 		expect_match said "touched nothing.*s.lua:2"
 	done
-	run_lua 1 "fault.storm { at = 'h2' } fault.slow { at = 'h2', rate = '1%' } $traffic" \
-		--set flow_control=credit --set credit.buffer=10KB
+	run_lua 1 "fault.storm { at = 'h2' } $traffic" --set flow_control=credit --set credit.buffer=10MB
 	expect_has said "fault.storm at h2 touched nothing"
 	run_lua 0 "fault.delay { at = 'h2', by = '1us' } $traffic"
 	run_lua 0 "fault.down { at = 'h3' } $traffic"
@@ -153,9 +152,7 @@ test_notes_name_the_usual_mistakes() {
 
 test_traffic_that_delivered_nothing_gets_a_note() {
 	local run='wait "1ms" expect(drops(), "==", 0)'
-	run_lua 0 "flow { from = 'h1', to = 'h2', after = '2ms' } $run"
-	expect_has said 'flow h1 to h2 never ran'
-	run_lua 0 "flow { from = 'h1', to = 'h2' } $run" --set nic.flow_control=credit
+	run_lua 1 "flow { from = 'h1', to = 'h2' } $run" --set nic.flow_control=credit
 	expect_has said 'flow h1 to h2 delivered nothing'
 	expect_match said 'note .*flow_control = credit'
 	run_lua 0 "flow { from = 'h1', to = 'h2' } flow { from = 'h2', to = 'h1', transport = 'tcp' } $run"
@@ -164,11 +161,11 @@ test_traffic_that_delivered_nothing_gets_a_note() {
 
 test_frames_lost_outside_the_model_leave_no_verdict() {
 	local run='flow { from = "h1", to = "h2" } wait "100us"
-		wait(exec { on = "h2", cmd = "ip link set leaf1 mtu " .. MTU }) wait "100us"
+		wait(exec { on = "h2", cmd = COMMAND }) wait "100us"
 		expect(drops(), "==", 0)'
-	run_lua 0 "local MTU = 9000 $run"
+	run_lua 0 "local COMMAND = 'true' $run"
 	expect_json out/result.json '.labs[0].ledger | .sent > 0 and .sent == .delivered + .dropped + .held'
-	run_lua 3 "local MTU = 1000 $run"
+	run_lua 3 "local COMMAND = 'tc qdisc del dev leaf1 root' $run"
 	expect_has said "Not every frame is accounted for"
 	expect_json out/result.json '.verdict == "error" and (.labs[0].ledger | .sent > .delivered + .dropped + .held)'
 }

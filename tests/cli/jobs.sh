@@ -118,8 +118,8 @@ test_arrivals_let_the_slowest_transfers_finish() {
 	printf '%s\n' '9999 0' '10000 100' >sizes.txt
 	local load='local load = flow { from = "h2", to = "h1", sizes = "sizes.txt", load = "20Gbps",'
 	run_lua 0 "$load lasting = '1ms' } wait(load) completion_times(load)"
-	expect_match said "without [0-9]+ unfinished"
-	expect_has said "lack the slowest"
+	expect_match said "with [0-9]+ unfinished"
+	expect_has said "count only with their age"
 	run_lua 0 "$load arrivals = '1ms' } wait(load) completion_times(load)
 		expect(duration(load), 'in', '1.5ms..2.6ms')"
 	expect_lacks said "unfinished"

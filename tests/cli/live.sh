@@ -229,3 +229,27 @@ test_show_pfcwd_stats() {
 	expect_status 0 rocelab show pfcwd stats 'leaf1>h1'
 	expect_match stdout '^leaf1>h1:3 +operational +1/1 '
 }
+
+test_a_piped_shell_fails_as_a_run_does_but_only_for_its_own_input() {
+	lab_up
+	echo 'wait(exec { on = "h1", cmd = "exit 1" }) wait(flow { from = "h2", to = "h4", size = "1KB", ttl = 1 })' >lines
+	expect_status 1 rocelab shell <lines
+	expect_has stdout "exited with 1"
+	expect_has stdout "IBV_WC_RETRY_EXC_ERR"
+	verbs 'p = exec { on = "h1", cmd = "exit 1" }' 'wait(p)' 'expect(exit_code(p), "==", 1)'
+	verbs 'later = fault.loss { at = "h3", share = "1%" }' 'flow { from = "h1", to = "h2", size = "1KB", after = "1s" }'
+	echo 'wait(fault.loss { at = "h4", share = "1%", lasting = "1ms" })' >lines
+	expect_status 1 rocelab shell <lines
+	expect_has stdout "fault.loss at h4 touched nothing"
+}
+
+test_a_port_that_is_set_down_shows_and_is_routed_round() {
+	lab_up
+	rocelab exec leaf2 -- ip link set spine1 down
+	show_json topology leaf2-spine1
+	expect_json view.json 'map(.link) == ["down", "down"]'
+	verbs 'wait "10ms"' 'wait(flow { from = "h1,h2", to = "h3,h4", qps = 4, size = "100KB" }, "5ms")' 'expect(drops(), "==", 0)'
+	rocelab exec leaf2 -- ip link set spine1 up
+	show_json topology leaf2-spine1
+	expect_json view.json 'map(.link) == ["up", "up"]'
+}

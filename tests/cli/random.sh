@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# A few random scenarios. `make test-random` runs a thousand.
+# A few random scenarios. `make test-random` runs 2,000 of each.
 source "$ROOT/tests/lib.sh"
 
 test_invariants_hold() {
@@ -13,4 +13,22 @@ test_too_little_headroom_breaks_one() {
 	chmod +x starved
 	expect_status 1 env ROCELAB="$PWD/starved" "$ROOT/tests/random/run" 1 4
 	expect_match stdout 'FAIL +drops headroom'
+}
+
+test_sabotage_makes_every_measure_worse() {
+	expect_status 0 "$ROOT/tests/random/run" 1 12 sabotage
+	expect_match stdout "12 passed, 0 failed; (9|1[0-2]) were put"
+}
+
+test_what_check_calls_ok_loses_nothing() {
+	expect_status 0 "$ROOT/tests/random/run" 1 24 checked
+	expect_match stdout "24 passed, 0 failed; [12][0-9] were put"
+}
+
+test_a_check_that_passes_everything_is_found_out() {
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\n[ "$1" = check ] || exec "%s" "$@"\n' "$ROCELAB" >blind
+	chmod +x blind
+	expect_status 1 env ROCELAB="$PWD/blind" "$ROOT/tests/random/run" 1 24 checked
+	expect_match stdout 'FAIL +lossless frames lost'
 }

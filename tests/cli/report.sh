@@ -4,18 +4,6 @@
 source "$ROOT/tests/report-lib.sh"
 source "$ROOT/tests/browser.sh"
 
-# open_report FOLDER: in the page, `result` is then the folder's result.json, if it has one.
-open_report() {
-	browser_open "$1/report.html"
-	browser_eval "$(<"$ROOT/tests/fixtures/report/checks.js")"
-	[[ ! -e $1/result.json ]] || browser_eval "const result = $(<"$1/result.json"); 0"
-	[[ -z ${SCREENSHOTS-} ]] || browser_picture "$SCREENSHOTS/$1.png"
-}
-
-expect_quiet_page() {
-	expect_equal "$(page_noise)" "" "what $page_url logged or asked for"
-}
-
 # check_run FOLDER VERDICT: what must hold of any run's page.
 check_run() {
 	open_report "$1"
@@ -86,8 +74,7 @@ check_two_labs_with_awkward_names() {
 	expect_page 'document.querySelector("#expectations").innerText.split(result.params.name.value).length === 4'
 	expect_page '!document.getElementById("x")'
 	expect_page 'graphs("#overlay")[0].numColumns() === 3'
-	browser_eval '{ const chooser = document.querySelector(".chooser select");
-		chooser.selectedIndex = 1; chooser.dispatchEvent(new Event("change")) }'
+	choose '.chooser select' 1
 	expect_page 'plotsAgreeWith(result.labs[1])'
 	expect_quiet_page
 }
@@ -97,9 +84,8 @@ check_sweep() {
 		--over ecn.kmin=100KB,10KB --out sweep
 	open_report sweep
 	expect_page '!document.getElementById("x") && graphs("#overlay").length > 0'
-	browser_eval '{ const chooser = document.querySelector("#measures select");
-		chooser.selectedIndex = 1; chooser.dispatchEvent(new Event("change")) }
-		graphs("#measures").at(-1).getValue(0, 2)[1]'
+	choose '#measures select' 1
+	browser_eval 'graphs("#measures").at(-1).getValue(0, 2)[1]'
 	expect_equal "$value" "$(jq .records.marks.value sweep/label=plain,ecn.kmin=10KB/result.json)" \
 		"the marks plotted for the lowest ecn.kmin"
 	browser_eval 'decodeURIComponent(document.querySelector("#runs a").pathname)'

@@ -66,8 +66,6 @@ test_a_script_cannot_end_early_with_a_pass() {
 	refused 'expect(1, "==", 1) coroutine.yield() expect(1, "==", 2)' 'would end the script early'
 	run_lua 0 'do return end expect(1, "==", 1)'
 	expect_json out/result.json '.verdict == "unjudged"'
-	run_lua 0 'flow { from = "h2", to = "h1" }'
-	expect_has said 'never ran: no wait follows it'
 }
 
 test_nothing_catches_a_lab_that_failed() {

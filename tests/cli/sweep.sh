@@ -8,7 +8,7 @@ test_a_grid_has_a_row_a_point_and_a_column_a_measure() {
 	use paper
 	expect_status 1 "$ROCELAB" sweep paper.lua --over value=1,5 --over "least = 2, 4 ,9" --csv t.csv
 	expect_equal "$(cut -d, -f1-5 t.csv | xargs)" \
-		"value,least,seed,verdict,value 1,2,1,fail,1 1,4,1,fail,1 1,9,1,fail,1 5,2,1,pass,5 5,4,1,pass,5 5,9,1,fail,5"
+		"value,least,seed,verdict,value (2) 1,2,1,fail,1 1,4,1,fail,1 1,9,1,fail,1 5,2,1,pass,5 5,4,1,pass,5 5,9,1,fail,5"
 	expect_match stdout '^  5 +9 +FAIL +5 ! '
 	expect_has stdout "4 of 6 runs failed"
 }
@@ -21,9 +21,9 @@ test_a_measure_whose_name_varies_keeps_one_column() {
 
 test_a_refused_point_costs_only_its_row() {
 	use small
-	expect_status 2 "$ROCELAB" sweep small.lua --over ecn.kmin=1MB,9MB,2KB --csv t.csv
+	expect_status 2 "$ROCELAB" sweep small.lua --over ecn.kmin=1MB,9ms,2KB --csv t.csv
 	expect_equal "$(cut -d, -f3 t.csv | xargs)" "verdict pass error pass"
-	expect_has stdout "is above ecn.kmax"
+	expect_has stdout '"9ms"'
 }
 
 test_bad_grids_are_refused() {

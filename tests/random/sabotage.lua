@@ -6,7 +6,8 @@ local random, one_of, sometimes = math.random, draw.one_of, draw.sometimes
 
 local medium, phase, mtu = draw.medium()
 local shape, switch, nic = draw.shape(true), draw.switch_settings(), draw.nic_settings()
-switch.flow_control, switch.watchdog, switch.routing.mode = one_of("pfc", "pfc", "credit"), nil, one_of("ecmp", "flowlet")
+switch.flow_control, switch.watchdog = one_of("pfc", "pfc", "credit"), nil
+switch.routing.mode = one_of("ecmp", "flowlet")
 switch.routing.gap, nic.roce.timeout = "1s", one_of("4ms", "67ms")
 local function build()
   fabric(shape, medium, { switch = switch, nic = nic })

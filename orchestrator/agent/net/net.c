@@ -89,8 +89,9 @@ static int make_namespace(struct net *net, uint32_t id, struct error *err)
 		return error_errno(err, "cannot open the namespace of %s", node->name);
 	if (net->native && quieten_namespace(err))
 		return -1;
-	/* Linux would answer only six expired TTLs at once, and traceroute sends three a run. */
-	if (!node->rdma && write_digit("/proc/sys/net/ipv4/icmp_ratelimit", "0", err))
+	/* Linux would send only six ICMP errors at once, which is too few for a second traceroute.
+	 */
+	if (write_digit("/proc/sys/net/ipv4/icmp_ratelimit", "0", err))
 		return -1;
 	node->route_socket = netlink_open(NETLINK_ROUTE, err);
 	return node->route_socket ? 0 : -1;

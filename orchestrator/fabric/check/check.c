@@ -106,6 +106,23 @@ static bool roce_is_lossy(struct spot *spot)
 	return true;
 }
 
+/* A NIC follows its leaf, so the two ends of such a cable agree. */
+static bool one_port_is_lossy(struct spot *spot)
+{
+	const struct node *node = &spot->fabric->nodes[spot->port->node];
+
+	for (uint32_t i = 0;
+	     spot->roce && !spot->nic && !wants_lossless(spot) && i < node->port_count; i++) {
+		if (!fabric_lossless(spot->fabric, node->ports[i], PRIO_ROCE))
+			continue;
+		cite(spot,
+		     "RoCE traffic is lossy by this port, and lossless by others of its switch: ",
+		     SETTING_FLOW_CONTROL, ".");
+		return true;
+	}
+	return false;
+}
+
 static bool ends_disagree(struct spot *spot)
 {
 	const struct fabric *fabric = spot->fabric;
@@ -391,6 +408,7 @@ static const struct rule {
 	{ "marking-after-pausing", FINDING_WRONG, marks_after_pausing },
 	{ "headroom-unknown", FINDING_RISK, headroom_is_guessed },
 	{ "no-marking", FINDING_RISK, never_marks },
+	{ "port-lossy", FINDING_RISK, one_port_is_lossy },
 	{ "best-effort-cnps", FINDING_RISK, cnps_are_best_effort },
 	{ "short-pause", FINDING_RISK, pause_is_short },
 	{ "hasty-watchdog", FINDING_RISK, watchdog_is_hasty },

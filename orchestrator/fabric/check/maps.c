@@ -82,10 +82,31 @@ static void check_agreement(const struct fabric *fabric, unsigned int dscp, stru
 	}
 }
 
+/* A sender that waits for credit in a priority whose receiver gives none never sends. */
+static void check_credit(const struct fabric *fabric, unsigned int dscp, const char *file, int line,
+			 struct findings *out)
+{
+	for (const struct port *port = fabric->ports; port < fabric->ports + fabric->port_count;
+	     port++) {
+		int prio = fabric_dscp_priority(fabric, port->id, dscp);
+
+		if (setting_at(fabric, port->id, 0, SETTING_FLOW_CONTROL) != ROCE_FC_CREDIT ||
+		    !fabric_lossless(fabric, port->id, prio) ||
+		    fabric_lossless(fabric, port->peer, prio))
+			continue;
+		findings_add(
+			out, FINDING_WRONG, "no-credit", file, line,
+			"This traffic will wait for ever: DSCP %u needs credit for priority %d at %s, and %s gives none. Give both the same pfc.priorities.",
+			dscp, prio, port->place, fabric->ports[port->peer].place);
+		return;
+	}
+}
+
 void fabric_check_dscp(const struct fabric *fabric, const struct place *from, unsigned int dscp,
 		       const char *file, int line, struct findings *out)
 {
 	check_agreement(fabric, dscp, out);
+	check_credit(fabric, dscp, file, line, out);
 	/* The ports that the senders face come first, as the likeliest place to mend it. */
 	for (uint32_t i = 0; i < from->port_count + fabric->port_count; i++) {
 		uint32_t port = i < from->port_count ? fabric->ports[from->ports[i]].peer :

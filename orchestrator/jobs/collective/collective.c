@@ -81,7 +81,7 @@ static void describe(struct job *job, enum collective_op op, const struct place 
 	record->collective.op = name;
 	record->collective.bytes = size;
 	record->collective.counted_bytes =
-		op == COLLECTIVE_ALLREDUCE ? size : size / ranks->node_count;
+		op == COLLECTIVE_ALLREDUCE ? size : (uint64_t)((double)size / n);
 	record->collective.bus_factor = (op == COLLECTIVE_ALLREDUCE ? 2 : 1) * (n - 1) / n;
 	record->collective.reduces = op == COLLECTIVE_ALLREDUCE || op == COLLECTIVE_REDUCESCATTER;
 	record->collective.rooted = op == COLLECTIVE_GATHER;

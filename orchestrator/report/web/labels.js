@@ -21,6 +21,13 @@ function ownItems(lists, none) {
   return lists.map((list) => unique(list.filter((item) => !common(item))).join(" + ") || none);
 }
 
+// "allreduce of 1MB on h1..h8" and "alltoall of 1MB on h1..h8" need only their first words.
+function withoutSharedEnd(texts) {
+  const phrases = texts.map((text) => text.split(/ (?=of |on )/));
+  while (phrases.every((own) => own.length > 1 && own.at(-1) === phrases[0].at(-1))) phrases.forEach((own) => own.pop());
+  return phrases.map((own) => own.join(" "));
+}
+
 // An aspect has a text for each lab. They come in the order in which they are worth saying.
 function aspectsOf(result) {
   const { labs } = result;
@@ -38,7 +45,7 @@ function aspectsOf(result) {
     labs.map((lab) => lab.title),
     ...unique(labs.flatMap((lab) => Object.keys(lab.settings))).map(setting),
     ownItems(labels(true), "no such fault").map((text, index) => (labels(true)[index].length > 0 ? text : "no fault")),
-    ownItems(labels(false), ""),
+    withoutSharedEnd(ownItems(labels(false), "")),
     ...unique(jobs.flat().flatMap((job) => Object.keys(job.options))).map(option),
     ownItems(sets, ""),
     labs.map((lab) => (lab.mtu ? `mtu=${lab.mtu}B` : "")),

@@ -32,13 +32,14 @@ const EVENT_ROWS = 4;
 
 const sum = (values = []) => values.reduce((total, value) => total + value, 0);
 
-// The ports that matter most, the busiest, and one for each chart that would otherwise have none.
+// The ports that matter most, the busiest, and more for each chart that would otherwise have under two.
 function firstPorts(ports) {
   const kept = ports.filter((port) => !port.coarse);
   const shown = kept.slice(0, SHOWN_PORTS);
   const busiest = [...kept].sort((a, b) => sum(b.rate) - sum(a.rate))[0];
   for (const { id } of CHANNELS)
-    if (!shown.some((port) => port[id])) shown.push(...kept.filter((port) => port[id]).slice(0, 1));
+    if (shown.filter((port) => port[id]).length < 2)
+      shown.push(...kept.filter((port) => port[id] && !shown.includes(port)).slice(0, 2));
   return [...shown, busiest].filter(Boolean).map((port) => port.label);
 }
 
