@@ -59,11 +59,14 @@ local function run(struck)
   local whole = span(first, wait(phase * 8 - strike_at))
   local seen = { job = job, done = not running(job) and errors(job) == 0, delivered = delivered(job) }
   seen.goodput = kind == "fan-out" and goodput(victim, whole) or goodput(job, whole)
+  -- A storm under credits does nothing until the credit is spent, which takes a trickle a long time.
+  if storm and not seen.done and touched(storm) == 0 then
+    wait(phase * 40)
+    seen.done = touched(storm) == 0 or not running(job) and errors(job) == 0
+  end
   if struck and not seen.done then
     wait(phase * 40)
   end
-  -- A storm under credits does nothing to a trickle until the credit is spent, and the run says so.
-  seen.done = seen.done or storm and touched(storm) == 0
   seen.busbw = kind == "collective" and busbw(job) or nil
   seen.latency = kind ~= "collective" and latency(job).max or nil
   seen.duration, seen.stall = duration(job).max, stall(job)
