@@ -22,7 +22,7 @@ PACKAGE_GROUPS = run build guest $(if $(filter file,$(origin KERNEL_TARBALL)),so
 check_packages = $(if $(filter no,$(CHECK_PACKAGES)),,ci/packages.sh check $(1))
 
 all: packages program ## build build/rocelab and the guest; install nothing
-program: $(BUILD)/rocelab $(BUILD)/guest/agent ## build build/rocelab and its agent, with no kernel
+program: $(BUILD)/rocelab $(BUILD)/guest/agent $(BUILD)/lua-scenarios ## build build/rocelab and its agent, with no kernel
 
 -include $(wildcard images/*.mk ci/*.mk orchestrator/*/*.mk qdisc/tc/*.mk)
 
@@ -51,6 +51,11 @@ $(BUILD)/rocelab: $(BUILD)/obj/orchestrator/cli/main.o $(BUILD)/librocelab.a
 $(BUILD)/guest/agent: $(BUILD)/obj/orchestrator/cli/agent_main.o $(BUILD)/librocelab.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+# The gate looks for its scenarios beside the program.
+$(BUILD)/lua-scenarios:
+	@mkdir -p $(@D)
+	@ln -sfnr lua-scenarios $@
 
 help: ## list these targets
 	@sed -nE 's/^([a-z-]+):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16

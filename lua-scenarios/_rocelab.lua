@@ -30,6 +30,7 @@
 ---@field ttl Measurement
 ---@field no_route Measurement
 ---@field mtu Measurement
+---@field egress Measurement
 
 ---@class Span
 ---@field from Quantity
@@ -140,6 +141,18 @@
 ---@field jitter? Amount
 ---@field control? boolean
 
+---@class StormOptions: FaultOptions
+---@field quanta? integer 0 sends only resumes
+---@field gap? Amount
+
+---@class FloodOptions: FaultOptions
+---@field to Place
+---@field rate? Amount
+---@field size? Amount
+---@field frames? integer
+---@field dscp? integer
+---@field ecn? boolean
+
 ---@class SlowOptions: FaultOptions
 ---@field rate Amount
 
@@ -198,7 +211,8 @@ function capture(options) end
 ---@field corrupt fun(options: PickingOptions): Job
 ---@field reorder fun(options: ReorderOptions): Job
 ---@field delay fun(options: DelayOptions): Job
----@field storm fun(options: FaultOptions): Job
+---@field storm fun(options: StormOptions): Job
+---@field flood fun(options: FloodOptions): Job
 ---@field slow fun(options: SlowOptions): Job
 ---@field detour fun(options: DetourOptions): Job
 fault = {}

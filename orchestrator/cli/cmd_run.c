@@ -162,17 +162,6 @@ static void print_ending(const struct suite *suite, uint64_t wall_ns)
 	text_flush(&out);
 }
 
-static int write_junit(const char *path, const struct runs *runs, struct error *err)
-{
-	struct strbuf xml = { 0 };
-	int failed;
-
-	junit_print(&xml, runs);
-	failed = write_named_file(path, &xml, err);
-	strbuf_free(&xml);
-	return failed;
-}
-
 /* A scenario that does not exist gets no new folder, but an old folder loses its verdict. */
 static int check_lone_scenario(const struct suite *suite, struct error *err)
 {
@@ -207,7 +196,7 @@ static int run_suite(struct suite *suite, const struct args *args, struct error 
 	if (runs->count > 1)
 		failed = batch_write_report(&suite->batch, err);
 	print_ending(suite, clock_ns(CLOCK_MONOTONIC) - started_ns);
-	return junit && write_junit(junit, runs, err) ? -1 : failed;
+	return write_junit(junit, runs, err) ? -1 : failed;
 }
 
 static int run(const struct args *args)

@@ -13,7 +13,8 @@
 #include "fabric/check/check.h"
 #include "fabric/import/import.h"
 #include "fabric/place.h"
-#include "fabric/settings/sheet.h"
+#include "gate/whole_switch.h"
+#include "script/trial.h"
 
 static int inspect_sizes(const char *path, struct inspection *out, struct error *err)
 {
@@ -74,23 +75,6 @@ static void inspect_jobs(const char *path, const struct script_plan *plan, struc
 	}
 }
 
-/* One switch with as many ports as the file's, all of them like the sample. */
-static json_t *shape_like(const struct port_sample *sample, size_t ports)
-{
-	json_t *shape = json_pack("{s:i, s:i}", "spines", 0, "hosts_per_leaf",
-				  (int)(ports < 2		 ? 2 :
-					ports > LIMIT_NODE_PORTS ? LIMIT_NODE_PORTS :
-								   ports));
-	struct quantity rate = { (double)sample->medium.rate_bps, DIM_RATE };
-	struct quantity delay = { (double)sample->medium.delay_ns, DIM_TIME };
-
-	if (sample->medium.rate_bps)
-		json_object_set_new(shape, "rate", json_string(quantity_exact(rate).text));
-	if (sample->medium.delay_ns)
-		json_object_set_new(shape, "cable", json_string(quantity_exact(delay).text));
-	return shape;
-}
-
 /* Headroom differs from port to port. Anything else would only be said again for each. */
 static void merge_news(struct findings *all, const struct findings *more)
 {
@@ -108,40 +92,42 @@ static void merge_news(struct findings *all, const struct findings *more)
 	}
 }
 
-static int inspect_sample(const char *path, const struct sheet *sheet,
-			  const struct port_sample *sample, const struct script_options *options,
-			  struct findings *out, struct error *err)
+/* A switch's own file is judged on its own ports, at their rates and with their cables. */
+static int inspect_switch(const char *path, const struct script_options *options,
+			  struct inspection *out, struct error *err)
 {
-	char *name = xasprintf("%s%s%s", path, *sample->port ? "@" : "", sample->port);
-	struct fabric *fabric =
-		trial_fabric(shape_like(sample, sheet->switch_ports), name, options, err);
-	struct findings found = { 0 };
+	struct whole_switch whole;
+	int result = whole_switch_open(&whole, (const char *[]){ path, NULL }, options, NULL, err);
 
-	free(name);
-	if (!fabric)
-		return -1;
-	fabric_check_as(fabric, *sample->port ? sample->port : "any such port", &found);
-	merge_news(out, &found);
-	findings_free(&found);
-	fabric_free(fabric);
-	return 0;
+	for (size_t i = 0; i < whole.kind_count && !result; i++) {
+		const struct port_kind *kind = &whole.kinds[i];
+		struct findings found = { 0 };
+
+		findings_merge(&found, &kind->fabric->notes);
+		fabric_check_as(kind->fabric,
+				*kind->first->name ? kind->first->name : "any such port", &found);
+		merge_news(&out->findings, &found);
+		findings_free(&found);
+	}
+	out->summary = xasprintf("SONiC settings for %zu kind%s of port", whole.kind_count,
+				 whole.kind_count == 1 ? "" : "s");
+	whole_switch_close(&whole);
+	return result;
 }
 
-/* A switch's own file is judged on its own ports, at their rates and with their cables. */
-static int inspect_samples(const char *path, const struct script_options *options,
-			   struct inspection *out, struct error *err)
+static bool picks_port(const char *name)
 {
-	struct sheet sheet = { 0 };
-	int result = import_file(path, &sheet, err);
+	g_autofree char *path = import_path_of(name);
 
-	for (size_t i = 0; i < sheet.sample_count && !result; i++)
-		result = inspect_sample(path, &sheet, &sheet.samples[i], options, &out->findings,
-					err);
-	if (sheet.sample_count)
-		out->summary = xasprintf("SONiC settings for %zu kind%s of port",
-					 sheet.sample_count, sheet.sample_count == 1 ? "" : "s");
-	sheet_free(&sheet);
-	return result;
+	return name[strlen(path)];
+}
+
+static bool is_whole_switch(const char *path, const struct script_options *options)
+{
+	for (size_t i = 0; i < options->config_count; i++)
+		if (picks_port(options->configs[i]))
+			return false;
+	return !is_scenario(path) && import_is_layer(path) && !picks_port(path);
 }
 
 static int inspect_fabric(const char *path, enum content content,
@@ -154,8 +140,8 @@ static int inspect_fabric(const char *path, enum content content,
 	if (subject_open(&subject, path, options, err))
 		return -1;
 	findings_merge(&out->findings, &subject.fabric->notes);
-	if (!is_scenario(path) && content == CONTENT_SETTINGS)
-		result = inspect_samples(path, options, out, err);
+	if (is_whole_switch(path, options))
+		result = inspect_switch(path, options, out, err);
 	if (!result && !out->summary) {
 		char *shape = fabric_summary(subject.fabric);
 

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "report/run_table.h"
+#include "report/cases.h"
 
 /* Seeds stay exact in every reader of JSON. */
 #define LARGEST_SEED ((1ULL << 53) - MOST_RUNS)
@@ -146,6 +147,19 @@ int write_batch_csv(const char *path, const struct batch *batch, struct error *e
 	failed = write_named_file(path, &csv, err);
 	table_free(&table);
 	strbuf_free(&csv);
+	return failed;
+}
+
+int write_junit(const char *path, const struct runs *runs, struct error *err)
+{
+	struct strbuf xml = { 0 };
+	int failed;
+
+	if (!path)
+		return 0;
+	junit_print(&xml, runs);
+	failed = write_named_file(path, &xml, err);
+	strbuf_free(&xml);
 	return failed;
 }
 

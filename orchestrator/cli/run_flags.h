@@ -14,7 +14,10 @@
 
 #define BATCH_FLAGS                                                                              \
 	{ "seed", "N", "the seed; with --seeds, the first", 0, false },                          \
-	{ "seeds", "N", "run this many seeds, and judge on the worst", 0, false },               \
+	{ "seeds", "N", "run this many seeds, and judge on the worst", 0, false }, \
+	WORK_FLAGS
+
+#define WORK_FLAGS \
 	{ "out", "DIR", "where results go (default: under out/)", 0, false },                    \
 	{ "jobs", "N", "do this many runs at a time; 0 for one a CPU (default: 1)", 'j', false }, \
 	{ "budget", "TIME", "end a run with no verdict after this much wall time", 0, false }
@@ -46,6 +49,9 @@ int write_named_file(const char *path, const struct strbuf *text, struct error *
 
 /* Writes the batch's table to such a file, if one is named. */
 int write_batch_csv(const char *path, const struct batch *batch, struct error *err);
+
+/* The same for runs as JUnit XML. */
+int write_junit(const char *path, const struct runs *runs, struct error *err);
 
 /* Empties such a file, if one is named: a bad path shows early, and no earlier verdict stays. */
 int clear_named_file(const char *path, struct error *err);

@@ -2,28 +2,14 @@
 #include "cli/subject.h"
 
 #include "base/text.h"
-#include "fabric/build.h"
 #include "fabric/import/import.h"
-#include "fabric/overrides.h"
+#include "script/trial.h"
+#include "fabric/fabric.h"
+#include "base/error.h"
 
 bool is_scenario(const char *path)
 {
 	return text_ends(path, ".lua");
-}
-
-struct fabric *trial_fabric(json_t *shape, const char *file, const struct script_options *options,
-			    struct error *err)
-{
-	struct overrides *overrides = overrides_new();
-	json_t *tables = json_pack("[o]", shape);
-	struct fabric *fabric = NULL;
-
-	if (!script_add_overrides(overrides, file, options, err) &&
-	    !overrides_check_used(overrides, err))
-		fabric = fabric_build(tables, &(struct call_site){ 0 }, overrides, err);
-	json_decref(tables);
-	overrides_free(overrides);
-	return fabric;
 }
 
 /* Four leaves give the places that most files name; a file that sets a shape may not fit them. */

@@ -20,11 +20,4 @@ int subject_open(struct subject *subject, const char *path, const struct script_
 		 struct error *err);
 void subject_close(struct subject *subject);
 
-/*
- * A fabric of this shape, which it takes, with a file of settings (or NULL) applied before the
- * flags. NULL on bad input.
- */
-struct fabric *trial_fabric(json_t *shape, const char *file, const struct script_options *options,
-			    struct error *err);
-
 #endif

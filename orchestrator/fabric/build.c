@@ -161,16 +161,20 @@ static int configure(struct fabric *fabric, const struct description *descriptio
 		     const struct overrides *overrides, struct error *err)
 {
 	const char *folder = description->caller->folder;
+	struct folder_sheet sheets[ROLE_COUNT + 2];
+	struct sheet outside = { 0 };
+	int failed;
 
-	fabric->settings = store_new(fabric->port_count);
 	for (size_t role = 0; role < ROLE_COUNT; role++)
-		if (sheet_apply(fabric, &description->loads[role], folder, err))
-			return -1;
-	if (sheet_apply(fabric, &description->settings, folder, err))
-		return -1;
-	if (overrides && overrides_apply(overrides, fabric, err))
-		return -1;
-	return conclude(fabric, err);
+		sheets[role] = (struct folder_sheet){ &description->loads[role], folder };
+	sheets[ROLE_COUNT] = (struct folder_sheet){ &description->settings, folder };
+	sheets[ROLE_COUNT + 1] = (struct folder_sheet){ &outside };
+	if (overrides)
+		fabric->strict = overrides_settings(overrides, &outside);
+	fabric->settings = store_new(fabric->port_count);
+	failed = sheets_apply(fabric, sheets, ARRAY_SIZE(sheets), err);
+	sheet_free(&outside);
+	return failed ? -1 : conclude(fabric, err);
 }
 
 static int wire(const struct shape *shape, struct graph *graph, struct findings *notes,
@@ -251,9 +255,11 @@ int fabric_set(struct fabric *fabric, const struct place *place, json_t *setting
 {
 	size_t notes = fabric->notes.count;
 	struct sheet sheet = { 0 };
-	bool failed = sheet_add_loads(&sheet, place->text, settings, origin_of(caller), err) ||
-		      sheet_add_table(&sheet, place->text, settings, origin_of(caller), err) ||
-		      sheet_apply(fabric, &sheet, caller->folder, err) || conclude(fabric, err);
+	bool failed =
+		sheet_add_loads(&sheet, place->text, settings, origin_of(caller), err) ||
+		sheet_add_table(&sheet, place->text, settings, origin_of(caller), err) ||
+		sheets_apply(fabric, &(struct folder_sheet){ &sheet, caller->folder }, 1, err) ||
+		conclude(fabric, err);
 
 	sheet_free(&sheet);
 	if (!failed)

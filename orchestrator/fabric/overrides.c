@@ -17,6 +17,7 @@
 #include "fabric/topology/shape.h"
 
 #define SET_FLAG "--set"
+#define CONFIG_FLAG "--config"
 
 struct overrides {
 	struct sheet configs;
@@ -46,7 +47,11 @@ void overrides_free(struct overrides *overrides)
 
 int overrides_config(struct overrides *overrides, const char *path, struct error *err)
 {
-	return import_file(path, &overrides->configs, err);
+	if (!import_is_layer(path))
+		return import_file(path, &overrides->configs, err);
+	sheet_add(&overrides->configs,
+		  (struct entry){ .name = ENTRY_LOAD, .value = path, .origin.file = CONFIG_FLAG });
+	return 0;
 }
 
 int overrides_set(struct overrides *overrides, const char *assignment, struct error *err)
@@ -85,6 +90,12 @@ static const struct entry *entry_at(const struct overrides *overrides, size_t in
 		return &overrides->configs.entries[index];
 	index -= overrides->configs.count;
 	return index < overrides->sets.count ? &overrides->sets.entries[index] : NULL;
+}
+
+/* A --config that is read only with the other layers of its switch, for a fabric. */
+static bool is_layer(const struct entry *entry)
+{
+	return !entry->place && !strcmp(entry->name, ENTRY_LOAD);
 }
 
 /* The name by which a param would know an entry; NULL if it has a place. */
@@ -157,21 +168,39 @@ static bool is_listed(const struct entry *entry, const char *const *names, size_
 	return listed;
 }
 
+static int check_listed(const struct entry *entry, const char *const *names, size_t count,
+			struct error *err)
+{
+	if (is_listed(entry, names, count))
+		return 0;
+	error_input(err, "\"%.80s\" is not tunable in this scenario. ", subject_of(entry));
+	for (size_t i = 0; i < count; i++)
+		error_append(err, "%s%s", i ? ", " : "You may change ", names[i]);
+	error_append(err, "%s", count ? "." : "Nothing is.");
+	return error_locate(err, entry->origin.file, entry->origin.line);
+}
+
 int overrides_restrict(struct overrides *overrides, const char *const *names, size_t count,
 		       struct error *err)
 {
+	struct layers layers = { 0 };
+	struct sheet theirs = { 0 };
 	const struct entry *entry;
+	int result = 0;
 
-	for (size_t index = 0; (entry = entry_at(overrides, index)); index++) {
-		if (is_listed(entry, names, count))
-			continue;
-		error_input(err, "\"%.80s\" is not tunable in this scenario. ", subject_of(entry));
-		for (size_t i = 0; i < count; i++)
-			error_append(err, "%s%s", i ? ", " : "You may change ", names[i]);
-		error_append(err, "%s", count ? "." : "Nothing is.");
-		return error_locate(err, entry->origin.file, entry->origin.line);
+	for (size_t index = 0; !result && (entry = entry_at(overrides, index)); index++) {
+		if (is_layer(entry))
+			layers_add(&layers, entry->value);
+		else
+			result = check_listed(entry, names, count, err);
 	}
-	return 0;
+	if (!result && layers.count)
+		result = layers_read(&layers, &theirs, NULL, err);
+	for (size_t i = 0; !result && i < theirs.count; i++)
+		result = check_listed(&theirs.entries[i], names, count, err);
+	sheet_free(&theirs);
+	layers_free(&layers);
+	return result;
 }
 
 static bool is_option(const struct entry *entry)
@@ -184,7 +213,8 @@ static bool is_foreign(const struct entry *entry)
 {
 	struct setting_name name;
 
-	return !entry->place && !is_option(entry) && !setting_name_find(entry->name, &name);
+	return !entry->place && !is_layer(entry) && !is_option(entry) &&
+	       !setting_name_find(entry->name, &name);
 }
 
 static int refuse_foreign(const struct overrides *overrides, const char *name, struct error *err)
@@ -241,23 +271,14 @@ int overrides_shape(const struct overrides *overrides, struct shape *shape, stru
 	return 0;
 }
 
-int overrides_apply(const struct overrides *overrides, struct fabric *fabric, struct error *err)
+bool overrides_settings(const struct overrides *overrides, struct sheet *out)
 {
 	const struct entry *entry;
 
-	for (size_t index = 0; (entry = entry_at(overrides, index)); index++) {
-		char *folder;
-		int result;
-
-		if (is_option(entry) || is_foreign(entry) || is_param(overrides, bare_name(entry)))
-			continue;
-		folder = path_folder(entry->origin.file);
-		result = entry_apply(fabric, entry, folder, err);
-		free(folder);
-		if (result)
-			return -1;
-	}
-	findings_merge(&fabric->notes, &overrides->configs.notes);
-	fabric->strict = overrides->strict;
-	return 0;
+	for (size_t index = 0; (entry = entry_at(overrides, index)); index++)
+		if (!is_option(entry) && !is_foreign(entry) &&
+		    !is_param(overrides, bare_name(entry)))
+			sheet_add(out, *entry);
+	findings_merge(&out->notes, &overrides->configs.notes);
+	return overrides->strict;
 }

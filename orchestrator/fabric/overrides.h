@@ -15,7 +15,8 @@ struct overrides *overrides_new(void);
 /* Accepts NULL. */
 void overrides_free(struct overrides *overrides);
 
-/* --config FILE, in any format that the lab reads. The file is read now. */
+/* --config FILE, in any format that the lab reads. The file is read now, unless it is a layer of a
+ * switch's configuration. */
 int overrides_config(struct overrides *overrides, const char *path, struct error *err);
 
 /*
@@ -51,10 +52,10 @@ int overrides_restrict(struct overrides *overrides, const char *const *names, si
 int overrides_check_used(const struct overrides *overrides, struct error *err);
 
 struct shape;
-struct fabric;
+struct sheet;
 
 /* For fabric_build(): its options and seed, and later its settings. */
 int overrides_shape(const struct overrides *overrides, struct shape *shape, struct error *err);
-int overrides_apply(const struct overrides *overrides, struct fabric *fabric, struct error *err);
+bool overrides_settings(const struct overrides *overrides, struct sheet *out); /* gives --strict */
 
 #endif

@@ -23,6 +23,7 @@
 	FAULT(reorder)        \
 	FAULT(delay)          \
 	FAULT(storm)          \
+	FAULT(flood)          \
 	FAULT(slow)           \
 	FAULT(detour)
 

@@ -6,6 +6,7 @@
 #include "base/doc.h"
 #include "fabric/settings/settings.h"
 #include "lab/job.h"
+#include "fabric/settings/buffer_sums.h"
 
 #define MIB (1024ULL * 1024)
 #define POLL_MS 100
@@ -130,7 +131,7 @@ static uint64_t memory_needed(const struct lab *lab)
 	uint64_t bytes = (lab->options.live ? 2 : 1) * BASE_MEMORY, frames = bytes_in_flight(lab);
 
 	for (uint32_t node = fabric->nic_count; node < fabric->node_count; node++)
-		frames += (uint64_t)setting_of_node(fabric, node, SETTING_BUFFER_SIZE);
+		frames += (uint64_t)buffer_shared(fabric, node);
 	for (size_t i = 0; i < lab->history->job_count; i++)
 		bytes += lab->jobs[i]->memory_bytes;
 	return bytes + fabric->node_count * NODE_MEMORY + frames * FRAME_MEMORY_FACTOR;

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "fabric/settings/settings.h"
 #include "observe/describe.h"
+#include "fabric/settings/buffer_sums.h"
 
 static const char *role_of(const struct node *node)
 {
@@ -170,17 +171,13 @@ void publish_history(const struct history *history, struct result *result)
 static uint64_t lone_pause_threshold(const struct fabric *fabric, uint32_t port, uint32_t prio)
 {
 	struct roce_config config;
-	double alpha;
 
 	if (!fabric_lossless(fabric, port, (int)prio))
 		return 0;
 	fabric_port_config(fabric, port, &config);
 	if (config.port.flow_control == ROCE_FC_CREDIT)
 		return config.port.credit_bytes;
-	if (config.prio[prio].threshold_bytes)
-		return config.prio[prio].threshold_bytes;
-	alpha = (double)config.prio[prio].alpha / ROCE_ONE;
-	return (uint64_t)((double)config.node.buffer_bytes * alpha / (1 + alpha));
+	return (uint64_t)buffer_pause_point(fabric, port, (int)prio, 1);
 }
 
 static void publish_port_series(const struct fabric *fabric,

@@ -5,16 +5,17 @@
 
 #include <linux/ip.h>
 #include <linux/if_ether.h>
+#include <linux/netdevice.h>
 #include <rdma/rxe_nic.h>
 
 #include "core/calendar.h"
-#include "core/state.h"
 #include "uapi/roce_params.h"
 
 /* What a frame's room in a node is charged to. */
 enum roce_charge {
 	ROCE_FREE,
 	ROCE_LOSSY,
+	ROCE_RESERVED, /* a lossy frame, in its queue's own room */
 	ROCE_PAUSED_FOR,
 	ROCE_CREDITED
 };

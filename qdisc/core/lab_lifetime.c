@@ -14,6 +14,7 @@
 #include "switch/pfc.h"
 #include "switch/switch.h"
 #include "switch/watchdog.h"
+#include "nic/flood.h"
 
 static DEFINE_MUTEX(labs_lock);
 static LIST_HEAD(labs);
@@ -182,6 +183,7 @@ static struct roce_port *make_port(struct roce_node *node, u32 id)
 	roce_port_init(port);
 	roce_cable_init(port);
 	roce_pfc_init(port, roce_watchdog_polls);
+	roce_flood_init(port);
 	list_add_tail(&port->in_node, &node->ports);
 	roce_unlock(&lab->calendar);
 	xa_store(&lab->ports, id, port, GFP_KERNEL);

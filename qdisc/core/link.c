@@ -12,6 +12,7 @@
 #include "switch/credit.h"
 #include "switch/fib.h"
 #include "switch/pfc.h"
+#include "nic/flood.h"
 
 static void learn_neighbour(struct roce_port *port)
 {
@@ -80,8 +81,10 @@ static void settle(struct roce_port *port, bool retrain)
 	if (retrain)
 		train(port);
 	roce_pfc_reconsider(port);
-	if (port->node->is_nic)
+	if (port->node->is_nic) {
 		roce_nic_reconsider(port->node);
+		roce_flood_reconsider(port);
+	}
 	roce_port_kick(port);
 }
 
@@ -114,7 +117,7 @@ void roce_link_write(struct roce_port *port, const struct roce_config *config)
 	if (params->netem_one_in != port->params.netem_one_in)
 		port->netem_turn = 0;
 	port->node->params = config->node;
-	port->node->pool.size = config->node.buffer_bytes;
+	roce_pool_resize(&port->node->pool, &config->node);
 	if (config->node.routing == ROCE_ROUTE_FLOWLET && !port->node->chooser.flowlets)
 		port->node->chooser.flowlets =
 			roce_alloc(port->lab, ROCE_FLOWLETS * sizeof(struct roce_flowlet));
@@ -124,6 +127,7 @@ void roce_link_write(struct roce_port *port, const struct roce_config *config)
 	port->credit_prios = credit_prios;
 	for (unsigned int prio = 0; prio < ROCE_PRIOS; prio++) {
 		port->queues[prio].params = config->prio[prio];
+		port->queues[prio].history.unwatched = !(params->watched & BIT(prio));
 		roce_ets_set(&port->ets, prio, config->prio[prio].weight);
 	}
 	memcpy(port->dscp_to_prio, config->dscp_to_prio, ROCE_DSCPS);

@@ -13,6 +13,7 @@
 #include "switch/credit.h"
 #include "switch/pfc.h"
 #include "switch/switch.h"
+#include "nic/flood.h"
 
 static void count_sent(struct roce_queue *queue, u32 bytes)
 {
@@ -32,6 +33,8 @@ static struct sk_buff *take_data(struct roce_port *port, struct roce_queue *queu
 	if (!skb)
 		return NULL;
 
+	if (port->node->is_nic && !qp)
+		roce_flood_taken(queue, skb);
 	if (port->node->is_nic)
 		port->lab->sent++;
 	else if (port->params.ecn_at == ROCE_AT_DEQUEUE)

@@ -86,6 +86,14 @@ struct roce_credit {
 	u32 most; /* the most that the ingress has ever promised to hold */
 };
 
+/* The raw frames that a NIC makes; nic/flood.c. */
+struct roce_flood {
+	u64 id;
+	u64 made;
+	u64 due; /* in ticks, which are finer than nanoseconds */
+	struct roce_event event;
+};
+
 /* What is counted; stats/tally.h. */
 struct roce_queue_stats {
 	bool dirty; /* it is in the next harvest */
@@ -125,6 +133,8 @@ struct roce_queue {
 	struct roce_level headroom;
 
 	struct roce_queue_stats stats;
+	u64 reserved; /* of the lossy frames that it holds, the bytes in its own room */
+	struct roce_flood flood;
 	struct roce_credit credit;
 	struct roce_waiter waiter;
 	struct roce_event refresh; /* of the pause that it asks for */

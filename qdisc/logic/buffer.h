@@ -8,12 +8,20 @@
 
 #include "logic/base.h"
 
+/* One slice of it. */
 struct roce_pool {
 	__u64 size;
 	__u64 used;
+	__u64 slices;	     /* what an egress pool is divided by; 0 is as 1 */
+	__u64 headroom_size; /* 0 if each ingress has its own */
+	__u64 in_headroom;
+	__u64 lossless; /* reserved and shared bytes of all ingresses */
+	__u64 lossy;	/* shared bytes of all lossy queues */
 };
 
+/* It fills these in order, and empties them in reverse. */
 struct roce_ingress {
+	__u64 reserved;
 	__u64 shared;
 	__u64 headroom;
 	bool pausing;
@@ -25,6 +33,9 @@ static inline __u32 roce_cells(__u32 wire_bytes, __u32 cell_bytes)
 	return cell_bytes == 1 ? wire_bytes :
 				 (wire_bytes + cell_bytes - 1) / cell_bytes * cell_bytes;
 }
+
+/* Sets the sizes, and leaves what is held. */
+void roce_pool_resize(struct roce_pool *pool, const struct roce_node_params *node);
 
 static inline __u64 roce_pool_free(const struct roce_pool *pool)
 {
@@ -48,7 +59,18 @@ void roce_ingress_release(struct roce_ingress *in, struct roce_pool *pool,
 bool roce_may_resume(const struct roce_prio_params *limits, __u64 held, __u64 shared,
 		     __u64 pool_free);
 
-/* Charges a lossy frame to the pool, if its queue of `depth` bytes may grow by that much. */
-bool roce_lossy_admit(struct roce_pool *pool, __u64 alpha, __u64 depth, __u32 bytes);
+/* Whether an egress queue of `depth` bytes has room for a lossless frame that its ingress took. */
+bool roce_egress_fits(const struct roce_pool *pool, const struct roce_prio_params *limits,
+		      __u64 depth, __u32 bytes);
+
+/* Charges a lossy frame to the pool, if its queue, with `depth` bytes there, may grow so much. */
+bool roce_lossy_admit(struct roce_pool *pool, const struct roce_prio_params *limits, __u64 depth,
+		      __u32 bytes);
+
+static inline void roce_lossy_release(struct roce_pool *pool, __u32 bytes)
+{
+	pool->used -= bytes;
+	pool->lossy -= bytes;
+}
 
 #endif

@@ -31,14 +31,16 @@ static inline struct roce_ramp roce_ecn_ramp(const struct roce_prio_params *limi
 					     const struct roce_pool *pool)
 {
 	struct roce_ramp ramp = { limits->ecn_kmin, limits->ecn_kmax, limits->ecn_pmax };
-	__u64 pool_free, pause;
+	__u64 pool_free, pause, coarse;
 
 	if (limits->ecn != ROCE_ECN_DYNAMIC || !ramp.kmax || !pool->size)
 		return ramp;
 	pool_free = roce_pool_free(pool);
 	pause = limits->threshold_bytes ? limits->threshold_bytes :
 					  roce_scale(pool_free, limits->alpha);
-	ramp.kmax = roce_min(ramp.kmax * pool_free / pool->size, pause / 2);
+	/* A pool of many gigabytes is taken in coarser units, so that the product fits. */
+	coarse = pool->size >> 32 ? 8 : 0;
+	ramp.kmax = roce_min(ramp.kmax * (pool_free >> coarse) / (pool->size >> coarse), pause / 2);
 	ramp.kmin = ramp.kmin * ramp.kmax / limits->ecn_kmax;
 	return ramp;
 }

@@ -3,6 +3,14 @@
 
 #include "logic/buffer.h"
 
+/* What would stay in the pool. Reserved bytes are the last to leave. */
+static __u64 in_pool(const struct roce_wait *wait)
+{
+	__u64 reserved = wait->limits ? roce_min(wait->limits->reserved_bytes, wait->held) : 0;
+
+	return roce_min(wait->shared, wait->held - reserved);
+}
+
 static void add_up(struct roce_waitgraph *graph)
 {
 	for (__u32 i = 0; i < graph->wait_count; i++) {
@@ -23,8 +31,7 @@ static void add_up(struct roce_waitgraph *graph)
 		}
 	}
 	for (__u32 i = 0; i < graph->wait_count; i++)
-		graph->pool_used[graph->waits[i].node] +=
-			roce_min(graph->waits[i].shared, graph->waits[i].held);
+		graph->pool_used[graph->waits[i].node] += in_pool(&graph->waits[i]);
 }
 
 static bool would_release(const struct roce_waitgraph *graph, const struct roce_wait *wait)
@@ -33,8 +40,7 @@ static bool would_release(const struct roce_waitgraph *graph, const struct roce_
 
 	if (!wait->limits)
 		return wait->held <= wait->credit_level;
-	return roce_may_resume(wait->limits, wait->held, roce_min(wait->shared, wait->held),
-			       roce_pool_free(&pool));
+	return roce_may_resume(wait->limits, wait->held, in_pool(wait), roce_pool_free(&pool));
 }
 
 void roce_waitgraph_solve(struct roce_waitgraph *graph)

@@ -8,6 +8,7 @@
 #include "nic/emit.h"
 #include "nic/pacing.h"
 #include "switch/admission.h"
+#include "nic/flood.h"
 
 /* The first mark is answered at once, and those within the gap by one CNP at its end. */
 static void note_mark(struct roce_qp *qp, const struct roce_packet *packet)
@@ -105,6 +106,13 @@ static bool parse(const struct sk_buff *skb, struct roce_packet *packet)
 	       roce_packet_parse(skb->data + ETH_HLEN, skb->len - ETH_HLEN, packet);
 }
 
+static void discard(struct roce_node *node, struct sk_buff *skb)
+{
+	roce_ingress_leave(skb);
+	node->lab->delivered++;
+	consume_skb(skb);
+}
+
 /* The frame arrives again, as a kind that captures ignore and that the receive hook passes on. */
 static void give_to_stack(struct roce_node *node, struct sk_buff *skb)
 {
@@ -137,6 +145,8 @@ static void slow_nic_ready(struct roce_event *event)
 				(roce_wire_bytes(skb) * ROCE_BIT_NS + slow_bps / 2) / slow_bps;
 		if (parse(skb, &packet)) {
 			take_in(skb, &packet);
+		} else if (roce_is_flood(skb)) {
+			discard(node, skb);
 		} else {
 			give_to_stack(node, skb);
 			/* One at a time, since the stack's backlog drops what it has no room for.
@@ -150,13 +160,14 @@ static void slow_nic_ready(struct roce_event *event)
 
 static void take_slowly(struct roce_queue *in, struct sk_buff *skb)
 {
+	static const struct roce_prio_params all_of_it = { .alpha = ROCE_ONE };
 	struct roce_node *node = in->port->node;
 	struct roce_frame *frame = roce_frame(skb);
 
 	if (!roce_ingress_enter(in, skb))
 		return;
 	if (frame->charge == ROCE_FREE) {
-		if (!roce_lossy_admit(&node->pool, ROCE_ONE, 0, frame->cells)) {
+		if (!roce_lossy_admit(&node->pool, &all_of_it, 0, frame->cells)) {
 			roce_drop(in, skb, QUEUE_drop_lossy);
 			return;
 		}
@@ -179,6 +190,8 @@ bool roce_nic_receive(struct roce_queue *in, struct sk_buff *skb)
 		take_slowly(in, skb);
 	else if (roce)
 		take_in(skb, &packet);
+	else if (roce_is_flood(skb))
+		discard(node, skb);
 	else
 		return false;
 	return true;

@@ -49,7 +49,9 @@ void roce_ingress_leave(struct sk_buff *skb)
 
 	frame->charge = ROCE_FREE;
 	if (charge == ROCE_LOSSY) {
-		in->port->node->pool.used -= frame->cells;
+		roce_lossy_release(&in->port->node->pool, frame->cells);
+	} else if (charge == ROCE_RESERVED) {
+		in->reserved -= frame->cells;
 	} else if (charge == ROCE_CREDITED) {
 		roce_credit_free(in, frame->held_blocks);
 	} else if (charge == ROCE_PAUSED_FOR) {

@@ -25,11 +25,42 @@ static void vote_blame(struct roce_queue *in)
 	in->blame.suspect_depth = 0;
 }
 
+static bool storms(const struct roce_queue *in)
+{
+	return in->port->hop.alive && in->port->params.storm & BIT(in->prio);
+}
+
+/* A storm of frames that resume. */
+static bool chatters(const struct roce_queue *in)
+{
+	return storms(in) && !in->params.storm_quanta;
+}
+
+/* What its next frame says. A storm has its own length unless the buffer needs the pause too. */
+static u32 quanta_of(const struct roce_queue *in)
+{
+	if (!in->pause.wanted)
+		return 0;
+	return in->ingress.pausing || in->params.storm_quanta == ROCE_OWN_QUANTA ?
+		       in->port->params.quanta :
+		       in->params.storm_quanta;
+}
+
+static void plan_refresh(struct roce_queue *in)
+{
+	struct roce_port *port = in->port;
+	u64 gap_ns = roce_port_time(port, (u64)(quanta_of(in) ?: port->params.quanta) *
+						  ROCE_QUANTUM_BYTES / 2);
+
+	if (storms(in) && !in->ingress.pausing && in->params.storm_gap_ns)
+		gap_ns = in->params.storm_gap_ns;
+	roce_event_set(calendar_of(in), &in->refresh, roce_now(port->lab) + gap_ns);
+}
+
 void roce_pfc_update(struct roce_queue *in)
 {
 	struct roce_port *port = in->port;
-	bool wanted =
-		port->hop.alive && (in->ingress.pausing || port->params.storm & BIT(in->prio));
+	bool wanted = (port->hop.alive && in->ingress.pausing) || (storms(in) && !chatters(in));
 	bool was_told = in->pause.told;
 
 	if (wanted == in->pause.wanted)
@@ -49,18 +80,13 @@ void roce_pfc_update(struct roce_queue *in)
 	}
 }
 
-static void compose_pause(struct roce_queue *in)
+static void count_pause(struct roce_queue *in)
 {
-	struct roce_port *port = in->port;
-	u64 now = roce_now(port->lab);
-
 	roce_count(in, tx_pauses, 1);
 	roce_journal_first(in, ROCE_EV_FIRST_PAUSE, 0);
 	if (!in->pause.told)
-		in->pause.told_at = now;
+		in->pause.told_at = roce_now(in->port->lab);
 	in->pause.told = true;
-	roce_event_set(calendar_of(in), &in->refresh,
-		       now + roce_port_time(port, port->params.quanta * ROCE_QUANTUM_BYTES / 2));
 }
 
 void roce_pfc_compose(struct roce_port *port, struct roce_control *control)
@@ -74,11 +100,13 @@ void roce_pfc_compose(struct roce_port *port, struct roce_control *control)
 	{
 		struct roce_queue *in = &port->queues[prio];
 
-		control->value[prio] = in->pause.wanted ? port->params.quanta : 0;
+		control->value[prio] = quanta_of(in);
 		if (in->pause.wanted)
-			compose_pause(in);
+			count_pause(in);
 		else
 			roce_count(in, tx_resumes, 1);
+		if (in->pause.wanted || chatters(in))
+			plan_refresh(in);
 	}
 }
 
@@ -97,7 +125,7 @@ static void refresh_due(struct roce_event *event)
 	struct roce_queue *in = container_of(event, struct roce_queue, refresh);
 
 	see_if_pause_can_end(in);
-	if (in->pause.wanted) {
+	if (in->pause.wanted || chatters(in)) {
 		in->port->pfc_due |= BIT(in->prio);
 		roce_port_kick(in->port);
 	}
@@ -145,11 +173,12 @@ static void obey(struct roce_queue *queue, u32 quanta)
 	if (!(port->pfc_prios & BIT(queue->prio)))
 		return;
 
-	if (quanta) {
+	/* SONiC puts a restoration off for any PFC frame, even one that resumes. */
+	if (quanta || port->params.poll_ns)
 		queue->history.last_frame_at = now;
+	if (quanta)
 		roce_event_set(calendar_of(queue), &queue->expiry,
 			       now + roce_port_time(port, (u64)quanta * ROCE_QUANTUM_BYTES));
-	}
 	set_paused(queue, quanta);
 }
 
@@ -201,6 +230,8 @@ void roce_pfc_reconsider(struct roce_port *port)
 		roce_queue_rehold(queue);
 		roce_pfc_watch(queue);
 		see_if_pause_can_end(queue);
+		if (chatters(queue))
+			roce_event_by(calendar_of(queue), &queue->refresh, roce_now(port->lab));
 		if (queue->hold.held)
 			roce_deadlock_suspect(queue);
 	}
@@ -213,6 +244,7 @@ void roce_pfc_stop(struct roce_port *port)
 	roce_for_each_queue(queue, port) {
 		queue->history.stormed = false;
 		roce_event_cancel(calendar_of(queue), &queue->watchdog);
+		roce_event_cancel(calendar_of(queue), &queue->refresh);
 	}
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A frame is admitted as its last bit arrives, waits out the switch's latency, and is then routed.
- * It keeps the priority that its ingress gave it. A lossless frame always joins its egress queue;
- * a lossy one must pass WRED and the queue's share of the free pool.
+ * It keeps the priority that its ingress gave it. A lossless frame joins its egress queue unless
+ * that has a limit; a lossy one must pass WRED and the queue's share of the free pool.
  */
 #include "switch/switch.h"
 
@@ -33,22 +33,49 @@ void roce_switch_mark(struct roce_queue *queue, struct sk_buff *skb)
 	roce_journal_first(queue, ROCE_EV_FIRST_MARK, 0);
 }
 
-static bool admit_lossy(struct roce_queue *queue, struct sk_buff *skb)
+static bool wred_drops(struct roce_queue *queue, const struct sk_buff *skb)
 {
 	const struct roce_prio_params *limits = &queue->params;
 	struct roce_ramp wred = { limits->wred_kmin, limits->wred_kmax, limits->wred_pmax };
 
-	if (wred.kmax && !markable(queue, skb) &&
-	    roce_ramp_hits(wred, queue->depth.value, &queue->random)) {
-		roce_count(queue, wred_drops, 1);
+	if (!wred.kmax || markable(queue, skb) ||
+	    !roce_ramp_hits(wred, queue->depth.value, &queue->random))
+		return false;
+	roce_count(queue, wred_drops, 1);
+	return true;
+}
+
+static bool admit_lossy(struct roce_queue *queue, struct sk_buff *skb)
+{
+	struct roce_frame *frame = roce_frame(skb);
+	u64 shared = queue->depth.value - min(queue->reserved, queue->depth.value);
+
+	if (wred_drops(queue, skb))
+		return false;
+	if (queue->reserved + frame->cells <= queue->params.reserved_bytes) {
+		queue->reserved += frame->cells;
+		frame->charge = ROCE_RESERVED;
+	} else if (roce_lossy_admit(&queue->port->node->pool, &queue->params, shared,
+				    frame->cells)) {
+		frame->charge = ROCE_LOSSY;
+	} else {
 		return false;
 	}
-	if (!roce_lossy_admit(&queue->port->node->pool, limits->alpha, queue->depth.value,
-			      roce_frame(skb)->cells))
-		return false;
-	roce_frame(skb)->charge = ROCE_LOSSY;
-	roce_frame(skb)->from = queue;
+	frame->from = queue;
 	return true;
+}
+
+static bool admit_lossless(struct roce_queue *queue, struct sk_buff *skb)
+{
+	return !(queue->params.wred_lossless && wred_drops(queue, skb)) &&
+	       roce_egress_fits(&queue->port->node->pool, &queue->params, queue->depth.value,
+				roce_frame(skb)->cells);
+}
+
+static bool exceeds_mtu(const struct roce_port *port, const struct sk_buff *skb)
+{
+	return roce_exceeds_mtu(skb, port->dev) ||
+	       (port->params.mtu_bytes && skb->len > port->params.mtu_bytes + ETH_HLEN);
 }
 
 static void note_suspect(struct roce_queue *in, const struct roce_queue *out)
@@ -64,17 +91,18 @@ void roce_switch_send(struct roce_port *port, struct sk_buff *skb)
 	struct roce_frame *frame = roce_frame(skb);
 	struct roce_queue *queue =
 		frame->from ? &port->queues[frame->prio] : roce_classify(port, skb);
+	bool lossless = frame->charge != ROCE_FREE;
 
 	if (!port->hop.alive) {
 		roce_drop(queue, skb, QUEUE_drop_fault);
-	} else if (unlikely(roce_exceeds_mtu(skb, port->dev))) {
+	} else if (unlikely(exceeds_mtu(port, skb))) {
 		roce_drop(queue, skb, QUEUE_drop_mtu);
 	} else if (unlikely(queue->history.stormed) && port->params.watchdog == ROCE_WD_DROP) {
 		roce_drop(queue, skb, QUEUE_drop_watchdog);
-	} else if (frame->charge == ROCE_FREE && !admit_lossy(queue, skb)) {
-		roce_drop(queue, skb, QUEUE_drop_lossy);
+	} else if (!(lossless ? admit_lossless(queue, skb) : admit_lossy(queue, skb))) {
+		roce_drop(queue, skb, lossless ? QUEUE_drop_egress : QUEUE_drop_lossy);
 	} else {
-		if (frame->charge != ROCE_LOSSY)
+		if (lossless)
 			note_suspect(frame->from, queue);
 		if (port->params.ecn_at == ROCE_AT_ENQUEUE)
 			roce_switch_mark(queue, skb);

@@ -27,7 +27,9 @@
 	  "a fault on the cable")                                                                  \
 	X(drop_ttl, "frames whose TTL ran out", "their TTL ran out")                               \
 	X(drop_no_route, "frames with no route", "there was no route")                             \
-	X(drop_mtu, "frames longer than the port's MTU", "they were longer than the port's MTU")
+	X(drop_mtu, "frames longer than the port's MTU", "they were longer than the port's MTU")   \
+	X(drop_egress, "lossless frames refused by an egress limit, an egress pool or WRED",       \
+	  "the egress had no room for a lossless frame")
 
 /* One priority of one port. PFC and credit frames are not in the packet and byte counts. */
 #define ROCE_QUEUE_COUNTERS(X)                                                        \
@@ -50,7 +52,8 @@
 	X(watchdog_rx_drops, "of drop_watchdog, frames that came in by this port")    \
 	X(watchdog_tx_ok, "frames sent while stormed")                                \
 	X(watchdog_rx_ok, "frames taken in while stormed")                            \
-	X(wred_drops, "of drop_lossy, those that WRED chose")                         \
+	X(wred_drops, "of drop_lossy and drop_egress, those that WRED chose")         \
+	X(flood_packets, "of tx_packets, those of a flood")                           \
 	X(netem_lost, "frames that the cable's netem discarded")                      \
 	X(netem_damaged, "frames that it changed")                                    \
 	X(netem_delayed, "frames that it held back")                                  \

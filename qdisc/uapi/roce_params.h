@@ -33,11 +33,14 @@
 /* The unit of a pause: 512 bit times. */
 #define ROCE_QUANTUM_BYTES 64
 
+/* One more than a PFC frame can say. */
+#define ROCE_OWN_QUANTA 65536
 /* A share or a factor of exactly one. */
 #define ROCE_ONE (1ULL << 24)
 
 #define ROCE_MAX_ID 16383
 #define ROCE_MAX_BYTES (4000ULL * 1000 * 1000)
+#define ROCE_MAX_POOL (100000ULL * 1000 * 1000)
 #define ROCE_MAX_NS (3600ULL * 1000 * 1000 * 1000)
 #define ROCE_MAX_BPS (25600ULL * 1000 * 1000 * 1000)
 
@@ -67,6 +70,20 @@ enum value_type {
 #define ROCE_CC_ID(id, word) ROCE_CC_##id,
 enum {
 	ROCE_CC_TABLE(ROCE_CC_ID) ROCE_CCS
+};
+
+/* The switch chips: X(ID, word). See orchestrator/fabric/settings/chips.h. */
+#define ROCE_CHIP_TABLE(X)                                                                        \
+	X(UNKNOWN, unknown)                                                                       \
+	X(TRIDENT2, trident2) X(TRIDENT3, trident3) X(TOMAHAWK, tomahawk) X(TOMAHAWK2, tomahawk2) \
+		X(TOMAHAWK3, tomahawk3) X(TOMAHAWK5, tomahawk5) X(SPECTRUM, spectrum)             \
+			X(SPECTRUM2, spectrum2) X(SPECTRUM3, spectrum3) X(SPECTRUM4, spectrum4)   \
+				X(SPECTRUM5, spectrum5) X(SPECTRUM6, spectrum6)
+#define ROCE_CHIP_WORD(id, word) " " #word
+#define ROCE_CHIP_ID(id, word) ROCE_CHIP_##id,
+
+enum roce_chip {
+	ROCE_CHIP_TABLE(ROCE_CHIP_ID) ROCE_CHIPS
 };
 
 enum {
@@ -131,21 +148,48 @@ enum {
 	     "Time from a frame's last bit arriving to its being ready to leave", .on_nic = "0ns") \
 	PORT(FLOW_CONTROL, flow_control, "flow_control", INHERITED, WORD, 0, 2, ROCE_FC_PFC, \
 	     "How the lossless priorities are kept from overflowing", .words = "pfc credit none") \
-	NODE(BUFFER_SIZE, buffer_bytes, "buffer.size", EITHER, SIZE, 0, ROCE_MAX_BYTES, 32 << 20, \
-	     "The shared pool, without the headroom; on a NIC, its receive buffer", .least = 1, \
+	NODE(BUFFER_SIZE, buffer_bytes, "buffer.size", EITHER, SIZE, 0, ROCE_MAX_POOL, 32 << 20, \
+	     "The ingress pool, without the headroom; on a NIC, its receive buffer", .least = 1, \
 	     .on_nic = "2MiB") \
+	NODE(BUFFER_SET_ASIDE, set_aside_bytes, "buffer.set_aside", SWITCH, SIZE, 0, \
+	     ROCE_MAX_POOL, 0, \
+	     "The part of buffer.size that is not shared; a later buffer.size voids a file's") \
+	NODE(BUFFER_SLICES, slices, "buffer.slices", SWITCH, COUNT, 1, 16, 1, \
+	     "Every pool is cut in this many equal parts, and all ports draw on one") \
+	LAB(BUFFER_CHIP, NODE, "buffer.chip", SWITCH, WORD, 0, ROCE_CHIPS - 1, 0, \
+	    "The chip for which SONiC files are read; its preset or a file's platform sets it", \
+	    .words = ROCE_CHIP_TABLE(ROCE_CHIP_WORD)) \
+	NODE(BUFFER_HEADROOM_POOL, headroom_pool_bytes, "buffer.headroom_pool", SWITCH, SIZE, 0, \
+	     ROCE_MAX_POOL, 0, "The most that all headrooms may hold together", .words = "off", \
+	     .least = 1) \
 	NODE(BUFFER_CELL, cell_bytes, "buffer.cell", EITHER, SIZE, 1, 4096, 1, \
 	     "A frame takes up a whole number of these") \
 	PRIO(BUFFER_ALPHA, alpha, "buffer.alpha", EITHER, FACTOR, 1.0 / ROCE_ONE, 1024, 1.0 / 8, \
 	     "A lossless ingress or a lossy egress may hold this times the free pool", \
 	     .least = 1.0 / 65536) \
+	PRIO(BUFFER_RESERVED, reserved_bytes, "buffer.reserved", SWITCH, SIZE, 0, ROCE_MAX_BYTES, \
+	     0, "What a lossless ingress or a lossy egress holds before it draws on a pool") \
+	PRIO(BUFFER_EGRESS_POOL, egress_pool_bytes, "buffer.egress_pool", SWITCH, SIZE, 0, \
+	     ROCE_MAX_POOL, 0, \
+	     "The most that all lossless queues, or all lossy ones, may hold together", \
+	     .words = "off", .least = 1) \
+	PRIO(BUFFER_EGRESS_LIMIT, egress_limit_bytes, "buffer.egress_limit", SWITCH, SIZE, 0, \
+	     ROCE_MAX_POOL, 0, "The most that one egress queue may hold, lossless or not", \
+	     .words = "off", .least = 1) \
+	PRIO(BUFFER_EGRESS_ALPHA, egress_alpha, "buffer.egress_alpha", SWITCH, FACTOR, 0, 1024, 0, \
+	     "A lossless egress queue may hold this times its free egress pool", .words = "off", \
+	     .least = 1.0 / 65536) \
+	PORT(LINK_MTU, mtu_bytes, "link.mtu", SWITCH, SIZE, 0, 65535, 0, \
+	     "The longest IP packet that the port sends", .words = "off", .least = 68) \
 	PORT(PFC_PRIORITIES, lossless, "pfc.priorities", INHERITED, PRIORITIES, 0, 255, 1 << 3, \
 	     "The lossless priorities, under PFC or credits") \
-	PRIO(PFC_THRESHOLD, threshold_bytes, "pfc.threshold", EITHER, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	PRIO(PFC_THRESHOLD, threshold_bytes, "pfc.threshold", EITHER, SIZE, 0, ROCE_MAX_POOL, 0, \
 	     "Ingress bytes at which a port pauses its neighbour; dynamic follows buffer.alpha", \
 	     .words = "dynamic", .least = 1, .on_nic = "128KB") \
 	PRIO(PFC_XON, xon_bytes, "pfc.xon", EITHER, SIZE, 0, ROCE_MAX_BYTES, 16000, \
 	     "How far below the threshold it resumes") \
+	PRIO(PFC_XON_FLOOR, xon_floor_bytes, "pfc.xon_floor", SWITCH, SIZE, 0, ROCE_MAX_BYTES, 0, \
+	     "It also resumes when it holds no more than this, and nothing in the headroom") \
 	PRIO(PFC_HEADROOM, headroom_bytes, "pfc.headroom", EITHER, SIZE, 0, ROCE_MAX_BYTES, 22000, \
 	     "Room for what arrives after a pause is sent; auto follows rate, cable, MTU and " \
 	     "response", .words = "auto") \
@@ -174,6 +218,8 @@ enum {
 	     "The queue above which it drops all such frames", .words = "off") \
 	PRIO(WRED_PMAX, wred_pmax, "wred.pmax", SWITCH, SHARE, 0, 1, 1.0 / 20, \
 	     "The share dropped at wred.kmax") \
+	PRIO(WRED_LOSSLESS, wred_lossless, "wred.lossless", SWITCH, FLAG, 0, 1, 0, \
+	     "WRED drops lossless frames too") \
 	PRIO(ETS_WEIGHT, weight, "ets.weight", EITHER, COUNT, 0, 1000, 1, \
 	     "A priority's weight on a busy port; the CNPs' is strict unless it is set", \
 	     .words = "strict", .least = 1) \
@@ -186,6 +232,11 @@ enum {
 	     200000000, "How long it must stay paused") \
 	PORT(WATCHDOG_RESTORE, restore_ns, "watchdog.restore", SWITCH, TIME, 1, ROCE_MAX_NS, \
 	     200000000, "How long without a pause before it is lossless again") \
+	PORT(WATCHDOG_POLL, poll_ns, "watchdog.poll", SWITCH, TIME, 0, ROCE_MAX_NS, 0, \
+	     "It counts both times in whole polls, as SONiC does; off looks ten times in each", \
+	     .words = "off", .least = 1) \
+	PORT(WATCHDOG_PRIORITIES, watched, "watchdog.priorities", SWITCH, PRIORITIES, 0, 255, 255, \
+	     "The priorities that it watches, if they are lossless") \
 	NODE(ROUTING_MODE, routing, "routing.mode", EITHER, WORD, 0, 3, ROCE_ROUTE_ECMP, \
 	     "How one of several next hops is picked", .words = "ecmp flowlet spray adaptive") \
 	NODE(ROUTING_HASH, hash_fields, "routing.hash", EITHER, WORDS, 0, 63, 31, \
@@ -282,12 +333,27 @@ enum {
 	     "The line rate") \
 	PORT(DELAY_NS, delay_ns, "delay", MODULE, TIME, 0, ROCE_MAX_NS, 25, "One way")
 
-#define ROCE_FAULT_PARAMS(NODE, PORT) \
+#define ROCE_FAULT_PARAMS(NODE, PORT, PRIO) \
 	NODE(SLOW_BPS, slow_bps, "slow", MODULE, RATE, 0, ROCE_MAX_BPS, 0, \
 	     "A NIC takes in no more than this, or 0 for no limit; what waits is held in " \
 	     "buffer.size under the port's PFC settings") \
 	PORT(STORM, storm, "storm", MODULE, PRIORITIES, 0, 255, 0, \
 	     "Priorities on which the port pauses its neighbour without end") \
+	PRIO(STORM_QUANTA, storm_quanta, "storm.quanta", MODULE, COUNT, 0, ROCE_OWN_QUANTA, \
+	     ROCE_OWN_QUANTA, "The length of a storm's pauses: 0 resumes, and 65536 is pfc.quanta") \
+	PRIO(STORM_GAP, storm_gap_ns, "storm.gap", MODULE, TIME, 0, ROCE_MAX_NS, 0, \
+	     "Time between a storm's frames, or 0 for half a pause") \
+	PRIO(FLOOD_ID, flood_id, "flood.id", MODULE, COUNT, 0, 0xffffffff, 0, \
+	     "A NIC sends raw frames while this is not 0, and counts anew when it changes") \
+	PRIO(FLOOD_ADDRESSES, flood_addresses, "flood.addresses", MODULE, COUNT, 0, 1e19, 0, \
+	     "Their IPv4 source times 2^32, plus their destination") \
+	PRIO(FLOOD_TOS, flood_tos, "flood.tos", MODULE, COUNT, 0, 255, 0, "Their DSCP and ECN") \
+	PRIO(FLOOD_BYTES, flood_bytes, "flood.size", MODULE, SIZE, 64, 9216, 64, \
+	     "Their length, with the FCS") \
+	PRIO(FLOOD_BPS, flood_bps, "flood.rate", MODULE, RATE, 1000, ROCE_MAX_BPS, 1000000000, \
+	     "Their rate on the wire") \
+	PRIO(FLOOD_FRAMES, flood_frames, "flood.frames", MODULE, COUNT, 0, 1e15, 0, \
+	     "How many it sends, or 0 for no end") \
 	PORT(LINK, link, "link", MODULE, COUNT, 0, 1, 1, "0 takes the carrier away from this end") \
 	PORT(NETEM_ONE_IN, netem_one_in, "netem.one_in", MODULE, COUNT, 1, 0xffffffff, 1, \
 	     "Only every Nth data frame passes through the child qdisc") \
@@ -299,7 +365,7 @@ enum {
 #define ROCE_SKIP(...)
 #define ROCE_PARAMS(NODE, PORT, PRIO) \
 	ROCE_CABLE_PARAMS(PORT)       \
-	ROCE_SETTINGS(NODE, PORT, PRIO, ROCE_SKIP) ROCE_FAULT_PARAMS(NODE, PORT)
+	ROCE_SETTINGS(NODE, PORT, PRIO, ROCE_SKIP) ROCE_FAULT_PARAMS(NODE, PORT, PRIO)
 #define ROCE_NODE_PARAMS(X) ROCE_PARAMS(X, ROCE_SKIP, ROCE_SKIP)
 #define ROCE_PORT_PARAMS(X) ROCE_PARAMS(ROCE_SKIP, X, ROCE_SKIP)
 #define ROCE_PRIO_PARAMS(X) ROCE_PARAMS(ROCE_SKIP, ROCE_SKIP, X)

@@ -53,7 +53,7 @@ static void congested_ports_settle_at_their_share(void **state)
 			for (__u64 port = 0; port < ports; port++) {
 				if (!in[port].pausing)
 					roce_ingress_admit(&in[port], &pool, &limits, FRAME);
-				if (roce_lossy_admit(&lossy_pool, limits.alpha, depth[port], FRAME))
+				if (roce_lossy_admit(&lossy_pool, &limits, depth[port], FRAME))
 					depth[port] += FRAME;
 			}
 		}

@@ -17,42 +17,11 @@
 #include "fabric/settings/settings.h"
 #include "fabric/settings/sheet.h"
 #include "logic/cc/cc.h"
+#include "fabric/check/spot.h"
+#include "fabric/settings/buffer_sums.h"
 
 /* A fabric whose ports all differ would otherwise give a finding for each. */
 #define MOST_PER_RULE 8
-
-struct spot {
-	const struct fabric *fabric;
-	const struct port *port;
-	int prio;
-	bool nic;
-	bool roce;   /* RoCE uses this priority here */
-	bool pauses; /* it is lossless under PFC */
-	/* What a broken rule reports: */
-	struct strbuf text;
-	const struct assignment *blame; /* the latest of the values that it cited */
-};
-
-static double value(const struct spot *spot, enum setting_id id)
-{
-	return setting_at(spot->fabric, spot->port->id, spot->prio, id);
-}
-
-static void cite_at(struct spot *spot, uint32_t port, int index, enum setting_id id)
-{
-	const struct assignment *given = setting_source(spot->fabric, port, index, id).given;
-
-	setting_describe(spot->fabric, port, index, id, &spot->text);
-	if (given && (!spot->blame || given > spot->blame))
-		spot->blame = given;
-}
-
-static void cite(struct spot *spot, const char *before, enum setting_id id, const char *after)
-{
-	strbuf_puts(&spot->text, before);
-	cite_at(spot, spot->port->id, spot->prio, id);
-	strbuf_puts(&spot->text, after);
-}
 
 static bool faces_nic(const struct spot *spot)
 {
@@ -61,16 +30,7 @@ static bool faces_nic(const struct spot *spot)
 
 static bool wants_lossless(const struct spot *spot)
 {
-	return spot->roce && value(spot, SETTING_FLOW_CONTROL) != ROCE_FC_NONE;
-}
-
-/* With one congested ingress, a dynamic threshold settles at alpha / (1 + alpha) of the pool. */
-static double pause_point(const struct spot *spot)
-{
-	double alpha = value(spot, SETTING_BUFFER_ALPHA),
-	       fixed = value(spot, SETTING_PFC_THRESHOLD);
-
-	return fixed > 0 ? fixed : value(spot, SETTING_BUFFER_SIZE) * alpha / (1 + alpha);
+	return spot->roce && spot_value(spot, SETTING_FLOW_CONTROL) != ROCE_FC_NONE;
 }
 
 static bool roce_is_lossy(struct spot *spot)
@@ -91,10 +51,10 @@ static bool roce_is_lossy(struct spot *spot)
 		      "RoCE is lossy: its DSCP %d is in priority %d, which is not "
 		      "lossless. See ",
 		      dscp, spot->prio);
-	cite_at(spot, nic_port, 0, SETTING_ROCE_DSCP);
+	spot_cite_at(spot, nic_port, 0, SETTING_ROCE_DSCP);
 	strbuf_puts(&spot->text, ", ");
-	cite_at(spot, spot->port->id, dscp, SETTING_DSCP);
-	cite(spot, " and ", SETTING_PFC_PRIORITIES, ".");
+	spot_cite_at(spot, spot->port->id, dscp, SETTING_DSCP);
+	spot_cite(spot, " and ", SETTING_PFC_PRIORITIES, ".");
 	for (dscp = 1; dscp < ROCE_DSCPS; dscp++) {
 		if (fabric_lossless(
 			    fabric, spot->port->id,
@@ -115,9 +75,10 @@ static bool one_port_is_lossy(struct spot *spot)
 	     spot->roce && !spot->nic && !wants_lossless(spot) && i < node->port_count; i++) {
 		if (!fabric_lossless(spot->fabric, node->ports[i], PRIO_ROCE))
 			continue;
-		cite(spot,
-		     "RoCE traffic is lossy by this port, and lossless by others of its switch: ",
-		     SETTING_FLOW_CONTROL, ".");
+		spot_cite(
+			spot,
+			"RoCE traffic is lossy by this port, and lossless by others of its switch: ",
+			SETTING_FLOW_CONTROL, ".");
 		return true;
 	}
 	return false;
@@ -131,9 +92,9 @@ static bool ends_disagree(struct spot *spot)
 
 	if (!wants_lossless(spot) || !fabric_lossless(fabric, spot->port->id, spot->prio))
 		return false;
-	if (setting_at(fabric, peer, 0, id) != value(spot, id)) {
-		cite(spot, "The two ends of a cable disagree: ", id, " faces ");
-		cite_at(spot, peer, 0, id);
+	if (setting_at(fabric, peer, 0, id) != spot_value(spot, id)) {
+		spot_cite(spot, "The two ends of a cable disagree: ", id, " faces ");
+		spot_cite_at(spot, peer, 0, id);
 		strbuf_puts(&spot->text, ", so one is not held back when it should be.");
 		return true;
 	}
@@ -146,51 +107,9 @@ static bool ends_disagree(struct spot *spot)
 	return true;
 }
 
-static bool has_no_headroom(struct spot *spot)
-{
-	if (!spot->pauses || value(spot, SETTING_PFC_HEADROOM) > 0)
-		return false;
-	strbuf_printf(&spot->text, "Priority %d is lossless but has no headroom: ", spot->prio);
-	cite(spot, "", SETTING_PFC_HEADROOM,
-	     ". What arrives after a pause is sent will be dropped.");
-	strbuf_printf(&spot->text, " It needs %lluB, or auto.",
-		      (unsigned long long)fabric_headroom_needed(spot->fabric, spot->port->id));
-	return true;
-}
-
-static bool headroom_is_guessed(struct spot *spot)
-{
-	struct source source =
-		setting_source(spot->fabric, spot->port->id, spot->prio, SETTING_PFC_HEADROOM);
-
-	if (!spot->pauses || !source.given || !source.given->guess || source.value != VALUE_SPECIAL)
-		return false;
-	spot->blame = source.given;
-	strbuf_printf(&spot->text,
-		      "The real headroom is unknown (%s), so the lab assumes enough. Add the "
-		      "switch's file that has it: its buffer file, or a pg_profile_lookup.ini.",
-		      source.given->origin.key);
-	return true;
-}
-
-static bool headroom_is_short(struct spot *spot)
-{
-	double have = value(spot, SETTING_PFC_HEADROOM);
-	uint64_t need = fabric_headroom_needed(spot->fabric, spot->port->id);
-	struct quantity length = { (double)spot->port->delay_ns / CABLE_NS_PER_METRE, DIM_LENGTH };
-
-	if (!spot->pauses || have == 0 || have >= (double)need)
-		return false;
-	cite(spot, "The headroom is too small for its cable: ", SETTING_PFC_HEADROOM, ", but ");
-	strbuf_printf(&spot->text, "%s at %s needs %lluB", quantity_text(length).text,
-		      rate_text((double)spot->port->rate_bps).text, (unsigned long long)need);
-	cite(spot, ", given ", SETTING_PFC_RESPONSE, ". Raise it, or use auto.");
-	return true;
-}
-
 static double pause_ns(const struct spot *spot)
 {
-	return value(spot, SETTING_PFC_QUANTA) * ROCE_QUANTUM_BYTES * 8e9 /
+	return spot_value(spot, SETTING_PFC_QUANTA) * ROCE_QUANTUM_BYTES * 8e9 /
 	       (double)spot->port->rate_bps;
 }
 
@@ -204,11 +123,12 @@ static unsigned int least_quanta(const struct spot *spot)
 
 static bool pause_lapses(struct spot *spot)
 {
-	if (!spot->pauses || value(spot, SETTING_PFC_QUANTA) >= least_quanta(spot))
+	if (!spot->pauses || spot_value(spot, SETTING_PFC_QUANTA) >= least_quanta(spot))
 		return false;
-	cite(spot,
-	     "A pause can run out while its refresh waits behind one frame, and the headroom then overflows: ",
-	     SETTING_PFC_QUANTA, ".");
+	spot_cite(
+		spot,
+		"A pause can run out while its refresh waits behind one frame, and the headroom then overflows: ",
+		SETTING_PFC_QUANTA, ".");
 	strbuf_printf(&spot->text, " It needs at least %u, and 65535 is usual.",
 		      least_quanta(spot));
 	return true;
@@ -216,15 +136,17 @@ static bool pause_lapses(struct spot *spot)
 
 static bool pause_is_short(struct spot *spot)
 {
-	double quanta = value(spot, SETTING_PFC_QUANTA);
-	double trip_ns = 2.0 * (double)spot->port->delay_ns + value(spot, SETTING_PFC_RESPONSE);
+	double quanta = spot_value(spot, SETTING_PFC_QUANTA);
+	double trip_ns =
+		2.0 * (double)spot->port->delay_ns + spot_value(spot, SETTING_PFC_RESPONSE);
 
 	if (!spot->pauses || quanta < least_quanta(spot) || quanta == UINT16_MAX ||
 	    pause_ns(spot) >= trip_ns)
 		return false;
-	cite(spot,
-	     "A pause is shorter than its cable's round trip, so it holds only if every refresh arrives on time: ",
-	     SETTING_PFC_QUANTA, "");
+	spot_cite(
+		spot,
+		"A pause is shorter than its cable's round trip, so it holds only if every refresh arrives on time: ",
+		SETTING_PFC_QUANTA, "");
 	strbuf_printf(&spot->text, " lasts %s, against %s. Raise it.",
 		      time_text(pause_ns(spot)).text, time_text(trip_ns).text);
 	return true;
@@ -235,104 +157,34 @@ static bool watchdog_is_hasty(struct spot *spot)
 {
 	const struct fabric *fabric = spot->fabric;
 	const struct node *far = &fabric->nodes[spot->port->neighbour];
-	double action = value(spot, SETTING_WATCHDOG_ACTION), drain_ns = 0;
+	double action = spot_value(spot, SETTING_WATCHDOG_ACTION), drain_ns = 0;
 
 	if (!spot->pauses || node_is_nic(far) ||
 	    (action != ROCE_WD_DROP && action != ROCE_WD_FORWARD))
 		return false;
 	for (uint32_t i = 0; i < far->port_count; i++)
-		drain_ns =
-			fmax(drain_ns, setting_of_node(fabric, far->id, SETTING_BUFFER_SIZE) * 8e9 /
-					       (double)fabric->ports[far->ports[i]].rate_bps);
-	if (value(spot, SETTING_WATCHDOG_DETECT) >= drain_ns)
+		drain_ns = fmax(drain_ns, buffer_shared(fabric, far->id) * 8e9 /
+						  (double)fabric->ports[far->ports[i]].rate_bps);
+	if (spot_value(spot, SETTING_WATCHDOG_DETECT) >= drain_ns)
 		return false;
-	cite(spot, "The watchdog can take congestion for a storm, and lose frames: ",
-	     SETTING_WATCHDOG_DETECT, "");
+	spot_cite(spot, "The watchdog can take congestion for a storm, and lose frames: ",
+		  SETTING_WATCHDOG_DETECT, "");
 	strbuf_printf(&spot->text, " is less than the %s in which the next switch's buffer drains.",
 		      time_text(drain_ns).text);
 	return true;
 }
 
-static bool threshold_exceeds_buffer(struct spot *spot)
-{
-	if (!spot->pauses || value(spot, SETTING_PFC_THRESHOLD) <= value(spot, SETTING_BUFFER_SIZE))
-		return false;
-	cite(spot, "The pause threshold does not fit the buffer: ", SETTING_PFC_THRESHOLD, "");
-	cite(spot, " is above ", SETTING_BUFFER_SIZE, ". Lower it, or use dynamic.");
-	return true;
-}
-
-static bool thresholds_oversubscribe(struct spot *spot)
-{
-	const struct node *node = &spot->fabric->nodes[spot->port->node];
-	double sum = 0;
-
-	if (!spot->pauses || !spot->roce || spot->port->id != node->ports[0] ||
-	    value(spot, SETTING_PFC_THRESHOLD) > value(spot, SETTING_BUFFER_SIZE))
-		return false;
-	for (uint32_t i = 0; i < node->port_count; i++)
-		for (int prio = 0; prio < ROCE_PRIOS; prio++)
-			if (fabric_lossless(spot->fabric, node->ports[i], prio))
-				sum += setting_at(spot->fabric, node->ports[i], prio,
-						  SETTING_PFC_THRESHOLD);
-	if (sum <= value(spot, SETTING_BUFFER_SIZE))
-		return false;
-	cite(spot, "The pause thresholds do not fit the buffer: with ", SETTING_PFC_THRESHOLD, "");
-	strbuf_printf(&spot->text, ", those of %u ports add up to %s", node->port_count,
-		      size_text(sum).text);
-	cite(spot, ", above ", SETTING_BUFFER_SIZE, ". Lower them, or use dynamic.");
-	return true;
-}
-
-/* A NIC's congestion control. A switch is judged by the first NIC's. */
-static const struct roce_cc_ops *cc_at(const struct spot *spot)
-{
-	return roce_ccs[(int)setting_of_node(spot->fabric, spot->nic ? spot->port->node : 0,
-					     SETTING_CC)];
-}
-
-static bool marks(const struct spot *spot)
-{
-	return spot->roce && !spot->nic && value(spot, SETTING_ECN_MODE) == ROCE_ECN_ON &&
-	       roce_cc_heeds_marks(cc_at(spot));
-}
-
-static bool marking_exceeds_buffer(struct spot *spot)
-{
-	if (!marks(spot) || value(spot, SETTING_ECN_KMAX) <= value(spot, SETTING_BUFFER_SIZE))
-		return false;
-	cite(spot, "The marking thresholds do not fit the buffer: ", SETTING_ECN_KMAX, "");
-	cite(spot, " is above ", SETTING_BUFFER_SIZE, ". Lower them.");
-	return true;
-}
-
-static bool marks_after_pausing(struct spot *spot)
-{
-	if (!marks(spot) || !spot->pauses || value(spot, SETTING_ECN_KMIN) < pause_point(spot))
-		return false;
-	cite(spot, "Marking starts after pausing: ECN waits for ", SETTING_ECN_KMIN, ", but PFC ");
-	if (value(spot, SETTING_PFC_THRESHOLD) > 0) {
-		cite(spot, "pauses a sender at ", SETTING_PFC_THRESHOLD, "");
-	} else {
-		strbuf_printf(&spot->text, "pauses a sender by %s",
-			      size_text(pause_point(spot)).text);
-		cite(spot, ", given ", SETTING_BUFFER_ALPHA, "");
-		cite(spot, " and ", SETTING_BUFFER_SIZE, "");
-	}
-	strbuf_puts(&spot->text, ". Lower ecn.kmin, or pause later.");
-	return true;
-}
-
 static bool never_marks(struct spot *spot)
 {
-	if (!spot->roce || spot->nic || !roce_cc_heeds_marks(cc_at(spot)))
+	if (!spot->roce || spot->nic || !roce_cc_heeds_marks(spot_cc(spot)))
 		return false;
 	/* RoCE that has strayed into a lossy priority has a finding already. */
-	if (value(spot, SETTING_ECN_MODE) != ROCE_ECN_OFF ||
+	if (spot_value(spot, SETTING_ECN_MODE) != ROCE_ECN_OFF ||
 	    (wants_lossless(spot) && !fabric_lossless(spot->fabric, spot->port->id, spot->prio)))
 		return false;
-	strbuf_puts(&spot->text, cc_at(spot)->title);
-	cite(spot, " will never hear of congestion: RoCE's priority has ", SETTING_ECN_MODE, ".");
+	strbuf_puts(&spot->text, spot_cc(spot)->title);
+	spot_cite(spot, " will never hear of congestion: RoCE's priority has ", SETTING_ECN_MODE,
+		  ".");
 	return true;
 }
 
@@ -350,31 +202,20 @@ static bool cnps_are_best_effort(struct spot *spot)
 		&spot->text,
 		"CNPs share priority %d with best-effort traffic, which can delay and drop them. See ",
 		spot->prio);
-	cite_at(spot, fabric->nodes[nic].ports[0], 0, SETTING_ROCE_CNP_DSCP);
+	spot_cite_at(spot, fabric->nodes[nic].ports[0], 0, SETTING_ROCE_CNP_DSCP);
 	strbuf_puts(&spot->text, " and ");
-	cite_at(spot, spot->port->id, dscp, SETTING_DSCP);
+	spot_cite_at(spot, spot->port->id, dscp, SETTING_DSCP);
 	strbuf_puts(&spot->text, ". Give them a strict priority of their own.");
-	return true;
-}
-
-static bool resumes_only_when_empty(struct spot *spot)
-{
-	if (!spot->pauses || value(spot, SETTING_PFC_XON) < pause_point(spot))
-		return false;
-	cite(spot, "A paused port resumes only when it is empty, and may idle: ", SETTING_PFC_XON,
-	     "");
-	strbuf_printf(&spot->text, " is not below the pause threshold, %s.",
-		      size_text(pause_point(spot)).text);
 	return true;
 }
 
 static bool floor_is_line_rate(struct spot *spot)
 {
-	if (!spot->nic || !spot->roce || !cc_at(spot)->floor ||
-	    2 * value(spot, cc_at(spot)->floor) <= (double)spot->port->rate_bps)
+	if (!spot->nic || !spot->roce || !spot_cc(spot)->floor ||
+	    2 * spot_value(spot, spot_cc(spot)->floor) <= (double)spot->port->rate_bps)
 		return false;
-	strbuf_puts(&spot->text, cc_at(spot)->title);
-	cite(spot, " cannot slow two senders to one port's rate: ", cc_at(spot)->floor, "");
+	strbuf_puts(&spot->text, spot_cc(spot)->title);
+	spot_cite(spot, " cannot slow two senders to one port's rate: ", spot_cc(spot)->floor, "");
 	strbuf_printf(&spot->text, " is over half of %s. Lower it.",
 		      rate_text((double)spot->port->rate_bps).text);
 	return true;
@@ -382,39 +223,59 @@ static bool floor_is_line_rate(struct spot *spot)
 
 static bool reorders_go_back_n(struct spot *spot)
 {
-	double mode = value(spot, SETTING_ROUTING_MODE);
+	double mode = spot_value(spot, SETTING_ROUTING_MODE);
 
 	if (!spot->roce || (mode != ROCE_ROUTE_SPRAY && mode != ROCE_ROUTE_ADAPTIVE) ||
 	    setting_of_node(spot->fabric, 0, SETTING_ROCE_RECOVERY) != ROCE_GO_BACK_N)
 		return false;
-	cite(spot, "", SETTING_ROUTING_MODE,
-	     " reorders packets, which go-back-N takes for loss. Use roce.recovery = selective.");
+	spot_cite(
+		spot, "", SETTING_ROUTING_MODE,
+		" reorders packets, which go-back-N takes for loss. Use roce.recovery = selective.");
 	return true;
 }
 
-static const struct rule {
-	const char *code;
-	enum severity severity;
-	bool (*broken)(struct spot *spot);
-} rules[] = {
+/* IP, UDP, the transport's headers of a write, and the ICRC. */
+#define HEADER_BYTES 60
+
+static bool mtu_is_small(struct spot *spot)
+{
+	double mtu = spot_value(spot, SETTING_LINK_MTU);
+
+	if (!spot->roce || mtu == 0 || mtu >= spot->fabric->mtu + HEADER_BYTES)
+		return false;
+	strbuf_printf(&spot->text, "Payloads of %uB do not fit the port: ", spot->fabric->mtu);
+	spot_cite(spot, "", SETTING_LINK_MTU,
+		  ". Raise it, or give the NICs' own, as with --set mtu=1024B.");
+	return true;
+}
+
+static bool roce_is_unwatched(struct spot *spot)
+{
+	if (!spot->roce || !spot->pauses ||
+	    spot_value(spot, SETTING_WATCHDOG_ACTION) == ROCE_WD_OFF ||
+	    (unsigned int)spot_value(spot, SETTING_WATCHDOG_PRIORITIES) >> spot->prio & 1)
+		return false;
+	strbuf_printf(&spot->text,
+		      "There is no watchdog for RoCE: it is on, but priority %d is not in ",
+		      spot->prio);
+	spot_cite(spot, "", SETTING_WATCHDOG_PRIORITIES, ".");
+	return true;
+}
+
+static const struct rule rules[] = {
 	{ "roce-lossy", FINDING_WRONG, roce_is_lossy },
 	{ "ends-disagree", FINDING_WRONG, ends_disagree },
-	{ "no-headroom", FINDING_WRONG, has_no_headroom },
-	{ "short-headroom", FINDING_WRONG, headroom_is_short },
 	{ "pause-lapses", FINDING_WRONG, pause_lapses },
-	{ "threshold-above-buffer", FINDING_WRONG, threshold_exceeds_buffer },
-	{ "thresholds-above-buffer", FINDING_WRONG, thresholds_oversubscribe },
-	{ "marking-above-buffer", FINDING_WRONG, marking_exceeds_buffer },
-	{ "marking-after-pausing", FINDING_WRONG, marks_after_pausing },
-	{ "headroom-unknown", FINDING_RISK, headroom_is_guessed },
+	{ "small-mtu", FINDING_WRONG, mtu_is_small },
+	{ "unwatched", FINDING_WRONG, roce_is_unwatched },
 	{ "no-marking", FINDING_RISK, never_marks },
 	{ "port-lossy", FINDING_RISK, one_port_is_lossy },
 	{ "best-effort-cnps", FINDING_RISK, cnps_are_best_effort },
 	{ "short-pause", FINDING_RISK, pause_is_short },
 	{ "hasty-watchdog", FINDING_RISK, watchdog_is_hasty },
-	{ "late-resume", FINDING_RISK, resumes_only_when_empty },
 	{ "high-floor", FINDING_RISK, floor_is_line_rate },
 	{ "reordering", FINDING_RISK, reorders_go_back_n },
+	{ 0 },
 };
 
 /* The ports that break a rule in the same words. */
@@ -449,8 +310,12 @@ static void report(const struct rule *rule, const struct breach *breach, const c
 
 	if (breach->others && !name)
 		snprintf(others, sizeof(others), " and %u more", breach->others);
-	findings_add(out, rule->severity, rule->code, origin->file, origin->line, "%s At %s%s.",
-		     breach->text, name ? name : breach->first->place, others);
+	if (name && !*name)
+		findings_add(out, rule->severity, rule->code, origin->file, origin->line, "%s",
+			     breach->text);
+	else
+		findings_add(out, rule->severity, rule->code, origin->file, origin->line,
+			     "%s At %s%s.", breach->text, name ?: breach->first->place, others);
 }
 
 static void try_port(const struct rule *rule, const struct fabric *fabric, const struct port *port,
@@ -475,9 +340,10 @@ static void try_port(const struct rule *rule, const struct fabric *fabric, const
 	}
 }
 
-void fabric_check_as(const struct fabric *fabric, const char *name, struct findings *out)
+static void try_rules(const struct rule *rule, const struct fabric *fabric, const char *name,
+		      struct findings *out)
 {
-	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+	for (; rule->code; rule++) {
 		struct breach breaches[MOST_PER_RULE] = { 0 };
 
 		for (uint32_t port = 0; port < fabric->port_count; port++)
@@ -487,6 +353,12 @@ void fabric_check_as(const struct fabric *fabric, const char *name, struct findi
 			free(breaches[i].text);
 		}
 	}
+}
+
+void fabric_check_as(const struct fabric *fabric, const char *name, struct findings *out)
+{
+	try_rules(rules, fabric, name, out);
+	try_rules(buffer_rules, fabric, name, out);
 }
 
 void fabric_check(const struct fabric *fabric, struct findings *out)

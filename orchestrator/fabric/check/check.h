@@ -8,7 +8,8 @@
 /* Adds findings of severity FINDING_RISK and FINDING_WRONG. The readers' are in fabric->notes. */
 void fabric_check(const struct fabric *fabric, struct findings *out);
 
-/* The same for a fabric that stands in for something else, which its findings name instead. */
+/* The same for a fabric that stands in for something else, which its findings name instead,
+ * unless the name is empty. */
 void fabric_check_as(const struct fabric *fabric, const char *name, struct findings *out);
 
 /* Adds a finding if RDMA traffic from these NICs, on a DSCP of its own, would be lossy. */

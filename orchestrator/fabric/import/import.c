@@ -59,14 +59,12 @@ static const struct file_format *format_of(const char *text)
 }
 
 /* A failed export leaves an empty file, and the defaults must not pass for its settings. */
-static int import_nothing(const char *path, struct sheet *sheet, struct error *err)
+static int import_nothing(const char *path, struct error *err)
 {
 	if (text_ends(path, ".json") || text_ends(path, ".ini")) {
 		error_input(err, "this file is empty. Did the command that writes it fail?");
 		return error_locate(err, path, 0);
 	}
-	findings_add(&sheet->notes, FINDING_RISK, "empty-file", path, 0,
-		     "%s is empty, so it changes nothing.", path_base(path));
 	return 0;
 }
 
@@ -80,38 +78,53 @@ int import_read(const char *path, enum content wanted, struct import import)
 	import.path = path;
 	import.text = text;
 	if (wanted == CONTENT_SETTINGS && !*text_skip_blanks(text))
-		return import_nothing(path, import.sheet, import.err);
-	if (import.port && !format->has_ports)
-		error_input(import.err,
-			    "only a SONiC file has ports to pick from. Leave out @%.80s.",
-			    import.port);
-	else if (format->content == wanted || wanted != CONTENT_SETTINGS)
+		return import_nothing(path, import.err);
+	if (format->content == wanted || wanted != CONTENT_SETTINGS)
 		return (format->content == wanted ? format : contents[wanted].usual)->read(&import);
-	else
-		error_input(import.err, "this looks like %s, and not like settings. Give it to %s.",
-			    contents[format->content].name, contents[format->content].taker);
+	error_input(import.err, "this looks like %s, and not like settings. Give it to %s.",
+		    contents[format->content].name, contents[format->content].taker);
 	return error_locate(import.err, path, 0);
 }
 
-char *import_path_of(const char *name)
+bool import_is_layer(const char *name)
 {
-	const char *at = strrchr(name, '@');
+	g_autofree char *path = import_path_of(name);
+	struct error ignored;
+	g_autofree char *text = text_read(path, &ignored);
 
-	if (!at || at == name || strpbrk(at, "./") || input_exists(name))
-		return xstrdup(name);
-	return xstrndup(name, (size_t)(at - name));
+	return text && format_of(text)->is_layer;
+}
+
+static int import_layer(const char *name, struct sheet *sheet, struct error *err)
+{
+	struct layers alone = { 0 };
+	int result;
+
+	layers_add(&alone, name);
+	result = layers_read(&alone, sheet, NULL, err);
+	layers_free(&alone);
+	return result;
 }
 
 int import_file(const char *name, struct sheet *sheet, struct error *err)
 {
 	g_autofree char *path = import_path_of(name);
-	const char *rest = name + strlen(path);
+	size_t before = sheet->count;
 
-	return import_read(path, CONTENT_SETTINGS,
-			   (struct import){ .port = *rest ? rest + 1 : NULL,
-					    .notes = &sheet->notes,
-					    .err = err,
-					    .sheet = sheet });
+	if (import_is_layer(name))
+		return import_layer(name, sheet, err);
+	if (import_read(path, CONTENT_SETTINGS,
+			(struct import){ .notes = &sheet->notes, .err = err, .sheet = sheet }))
+		return -1;
+	if (name[strlen(path)]) {
+		error_input(err, "only a SONiC file has ports to pick from. Leave out %.80s.",
+			    name + strlen(path));
+		return error_locate(err, path, 0);
+	}
+	if (sheet->count == before)
+		findings_add(&sheet->notes, FINDING_RISK, "empty-file", path, 0,
+			     "%s is empty, so it changes nothing.", path_base(path));
+	return 0;
 }
 
 int import_content_of(const char *name, enum content *content, struct error *err)

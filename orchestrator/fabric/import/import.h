@@ -18,6 +18,7 @@
 #include "fabric/import/rows.h"
 #include "fabric/settings/sheet.h"
 #include "fabric/topology/shape.h"
+#include "fabric/import/layers.h"
 
 /* What a file holds. */
 enum content {
@@ -44,8 +45,7 @@ struct flow_list {
  */
 struct import {
 	const char *path;
-	const char *port; /* from "PATH@PORT", or NULL */
-	char *text;	  /* the reader may alter it */
+	char *text; /* the reader may alter it */
 	struct findings *notes;
 	struct error *err;
 
@@ -60,7 +60,7 @@ struct import {
 
 struct file_format {
 	enum content content;
-	bool has_ports; /* one may be picked with "@PORT" */
+	bool is_layer; /* layers_read() takes it, and it has no read() */
 	/* Whether a line, without its comment, marks a file as this format's. row has its words. */
 	bool (*recognises)(const char *line, const struct rows *row);
 	int (*read)(const struct import *import);
@@ -69,10 +69,10 @@ struct file_format {
 /* Reads a file for one kind of content. After a failure, flows and sizes need no freeing. */
 int import_read(const char *path, enum content wanted, struct import import);
 
-/* A name is a path, or "PATH@PORT" for one port of a switch's file. The caller frees the path. */
-char *import_path_of(const char *name);
+/* Whether the file of this name can be read, and is a layer of a switch's configuration. */
+bool import_is_layer(const char *name);
 
-/* Adds the settings of the file of this name to a sheet. */
+/* Adds the settings of the file of this name to a sheet. A layer is read alone. */
 int import_file(const char *name, struct sheet *sheet, struct error *err);
 
 /* Says what the file of this name holds. */

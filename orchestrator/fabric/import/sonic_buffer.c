@@ -1,158 +1,264 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The lab has one pool a switch, which stands for SONiC's lossless ingress pool. A lossless
- * priority takes its limits from its priority group's profile, and a lossy one from its queue's.
+ * A port's buffer settings. A lossless priority takes its limits from its priority group's profile
+ * and its queue's, and a lossy one from its queue's alone.
  */
+#include "fabric/import/sonic_buffer.h"
+
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "base/value.h"
-#include "fabric/import/sonic_db.h"
+#include "fabric/settings/chips.h"
 #include "fabric/settings/setting_table.h"
 
-#define MOST_BYTES ((long long)ROCE_MAX_BYTES)
-#define ABSENT (-100)
+#define HIGHEST_EXPONENT 7
+#define NO_LIMIT (setting_table[SETTING_BUFFER_ALPHA].highest)
 
-/* In the dynamic model the switch works the profile out itself. */
-static bool is_computed(const struct sonic_row *group)
+enum pool_type {
+	POOL_INGRESS,
+	POOL_EGRESS,
+	POOL_BOTH,
+};
+
+/* The pools that a port's lossless traffic uses; NULL until one is found. */
+struct lossless_pools {
+	struct sonic_row *ingress;
+	struct sonic_row *egress;
+};
+
+static bool is_static(struct sonic_db *db, struct sonic_row *pool)
 {
-	const char *profile = sonic_peek(group, "profile");
+	static const char *const modes[] = { "dynamic", "static", NULL };
 
-	return group && (!profile || text_is(profile, "NULL"));
+	return sonic_word(db, pool, "mode", NULL, modes, 0);
 }
 
-bool sonic_has_headroom(struct sonic_db *db)
+static struct sonic_row *pool_of(struct sonic_db *db, struct sonic_row *profile,
+				 enum pool_type wanted)
 {
-	for (size_t i = 0; i < db->row_count; i++) {
-		struct sonic_row *row = &db->rows[i];
+	static const char *const types[] = { "ingress", "egress", "both", NULL };
+	struct sonic_row *pool = sonic_follow(db, profile, "pool", "BUFFER_POOL");
+	int type;
 
-		if (!strcmp(row->table, "BUFFER_PG") &&
-		    (is_computed(row) ||
-		     sonic_peek(sonic_follow(db, row, "profile", "BUFFER_PROFILE"), "xoff")))
-			return true;
-	}
-	return false;
+	if (!pool && wanted == POOL_INGRESS)
+		pool = sonic_row(db, "BUFFER_POOL", "ingress_lossless_pool");
+	type = sonic_word(db, pool, "type", NULL, types, POOL_BOTH);
+	is_static(db, pool);
+	if (type != POOL_BOTH && type != (int)wanted)
+		findings_add(
+			db->notes, FINDING_WRONG, "pool-type", pool->file, 0,
+			"%s|%.80s is an %s pool, and a profile at the %s uses it. The chip refuses that.",
+			pool->table, pool->key, types[type], types[wanted]);
+	return pool;
 }
 
-static void read_alpha(struct sonic_port *port, int prio, struct sonic_row *row, const char *field)
+static double whole_cells(const struct sonic_port *port, double bytes)
 {
-	long long exponent = sonic_number(port->db, row, field, "buffer.alpha", -8, 7, ABSENT);
+	double cell = chips[port->db->chip].cell ?: 1;
 
-	if (exponent != ABSENT)
-		sonic_emit(port, SETTING_BUFFER_ALPHA, prio, exp2((double)exponent), row, field);
+	return fmin(ceil(bytes / cell) * cell, ROCE_MAX_BYTES);
 }
 
-static bool read_bytes(struct sonic_port *port, enum setting_id id, int prio, struct sonic_row *row,
+static bool read_alpha(struct sonic_port *port, enum setting_id id, int prio, struct sonic_row *row,
 		       const char *field)
 {
-	long long bytes = sonic_number(port->db, row, field, setting_table[id].name,
-				       (long long)setting_rule(id).lowest, MOST_BYTES, ABSENT);
+	long long exponent = sonic_number(port->db, row, field, setting_table[id].name, -8,
+					  HIGHEST_EXPONENT, ABSENT);
 
-	if (bytes != ABSENT)
-		sonic_emit(port, id, prio, (double)bytes, row, field);
-	return bytes != ABSENT;
+	if (exponent != ABSENT)
+		sonic_emit(port, id, prio, exp2((double)exponent), row, field);
+	return exponent != ABSENT;
 }
 
-static void read_computed(struct sonic_port *port, int prio, struct sonic_row *group)
+/* The lookup file's threshold is of the kind that the pool's mode says. A static 0 is no limit. */
+static void read_threshold(struct sonic_port *port, int prio, struct sonic_row *profile,
+			   struct sonic_row *pool)
 {
-	findings_add(
-		port->db->notes, FINDING_ASSUMED, "dynamic-buffers", port->db->path, 0,
-		"The switch computes the headroom of groups whose profile is NULL, from figures of "
-		"its chip. The lab uses its own formula, pfc.headroom = auto.");
-	sonic_emit(port, SETTING_PFC_HEADROOM, prio, VALUE_SPECIAL, group, "profile");
-	read_alpha(port, prio, sonic_only_row(port->db, "DEFAULT_LOSSLESS_BUFFER_PARAMETER"),
-		   "default_dynamic_th");
-}
+	const char *either = sonic_peek(profile, "threshold");
+	bool fixed = !either ? !!sonic_peek(profile, "static_th") :
+		     pool    ? is_static(port->db, pool) :
+			       g_ascii_strtod(either, NULL) > HIGHEST_EXPONENT;
+	const char *field = either ? "threshold" : fixed ? "static_th" : "dynamic_th";
+	double bytes = fixed ? sonic_bytes(port->db, profile, field, "pfc.threshold") : 0;
 
-static void read_lossless_profile(struct sonic_port *port, int prio, struct sonic_row *profile)
-{
-	read_bytes(port, SETTING_PFC_HEADROOM, prio, profile, "xoff");
-	read_alpha(port, prio, profile, "dynamic_th");
-	if (!read_bytes(port, SETTING_PFC_THRESHOLD, prio, profile, "static_th"))
-		sonic_emit(port, SETTING_PFC_THRESHOLD, prio, VALUE_SPECIAL, profile, "dynamic_th");
-	if (read_bytes(port, SETTING_PFC_XON, prio, profile, "xon_offset"))
-		sonic_assume(profile, "xon",
-			     "is below the threshold less xon_offset, so plays no part");
-	else
-		sonic_assume(profile, "xon",
-			     "is a floor, and with no xon_offset the lab's pfc.xon stands");
-}
-
-static void read_lossy_queue(struct sonic_port *port, int prio, struct sonic_row *profile)
-{
-	if (profile && !(port->lossless >> prio & 1) && !strcasestr(profile->key, "lossless"))
-		read_alpha(port, prio, profile, "dynamic_th");
-}
-
-static void read_missing_group(struct sonic_port *port, int prio, bool file_has_headroom)
-{
-	if (file_has_headroom) {
-		sonic_emit_lack(port, SETTING_PFC_HEADROOM, prio, 0, "BUFFER_PG: no row");
-	} else if (port->lossless >> prio & 1 || sonic_has_table(port->db, "BUFFER_PG")) {
-		sonic_emit_lack(port, SETTING_PFC_HEADROOM, prio, VALUE_SPECIAL,
-				"BUFFER_PG: no row");
-		port->sheet.entries[port->sheet.count - 1].guess = true;
-	}
-}
-
-/* Returns the priority's profile if that is a lossless one. */
-static struct sonic_row *read_priority(struct sonic_port *port, int prio, bool file_has_headroom)
-{
-	struct sonic_db *db = port->db;
-	struct sonic_row *group = sonic_port_row(db, "BUFFER_PG", port->name, prio);
-	struct sonic_row *queue =
-		sonic_port_row(db, "BUFFER_QUEUE", port->name, port->queue_of[prio]);
-	struct sonic_row *ingress = sonic_follow(db, group, "profile", "BUFFER_PROFILE");
-	struct sonic_row *egress = sonic_follow(db, queue, "profile", "BUFFER_PROFILE");
-	const char *type = sonic_peek(ingress, "headroom_type");
-
-	if (sonic_peek(ingress, "xoff")) {
-		read_lossless_profile(port, prio, ingress);
-		return ingress;
-	}
-	if (is_computed(group) || (type && text_is(type, "dynamic"))) {
-		read_computed(port, prio, group);
-		sonic_use(ingress, "headroom_type", NULL);
-		read_alpha(port, prio, ingress, "dynamic_th");
-		return ingress;
-	}
-	if (group)
-		sonic_emit(port, SETTING_PFC_HEADROOM, prio, 0, ingress ? ingress : group,
-			   "(no xoff)");
-	else
-		read_missing_group(port, prio, file_has_headroom);
-	read_lossy_queue(port, prio, egress);
-	return NULL;
-}
-
-static void read_pool(struct sonic_port *port, struct sonic_row *lossless_profile)
-{
-	struct sonic_db *db = port->db;
-	struct sonic_row *pool = sonic_follow(db, lossless_profile, "pool", "BUFFER_POOL");
-
-	if (!pool)
-		pool = sonic_row(db, "BUFFER_POOL", "ingress_lossless_pool");
-	if (!pool)
-		return;
-	sonic_use(pool, "type", NULL);
-	sonic_assume(pool, "mode", "agrees with the profiles that use the pool");
-	if (!read_bytes(port, SETTING_BUFFER_SIZE, NO_INDEX, pool, "size"))
+	if (!fixed)
+		read_alpha(port, SETTING_BUFFER_ALPHA, prio, profile, field);
+	else if (bytes == 0)
+		sonic_emit(port, SETTING_BUFFER_ALPHA, prio, NO_LIMIT, profile, field);
+	if (!sonic_peek(profile, field))
 		findings_add(
-			db->notes, FINDING_ASSUMED, "no-pool-size", db->path, 0,
-			"%s|%s has no size, since the switch computes it. The lab's buffer.size stands.",
-			pool->table, pool->key);
+			port->db->notes, FINDING_RISK, "no-threshold", profile->file, 0,
+			"%s|%.80s has neither dynamic_th nor static_th, and the chip needs one. The lab's buffer.alpha stands.",
+			profile->table, profile->key);
+	sonic_emit(port, SETTING_PFC_THRESHOLD, prio, bytes ?: VALUE_SPECIAL, profile, field);
 }
 
-void sonic_read_buffers(struct sonic_port *port, bool file_has_headroom)
+/* With no headroom pool, a size that can hold the headroom includes it. */
+static void read_sizes(struct sonic_port *port, int prio, const struct sonic_group *group,
+		       const struct sonic_row *row, bool named)
 {
-	struct sonic_row *lossless_profile = NULL;
+	bool includes = !sonic_shares_headroom(port->db) && group->size >= group->xoff;
+
+	sonic_emit(port, SETTING_BUFFER_RESERVED, prio,
+		   whole_cells(port, group->size - (includes ? group->xoff : 0)), row,
+		   named ? "size" : "profile");
+	sonic_emit(port, SETTING_PFC_XON_FLOOR, prio, fmin(group->xon, ROCE_MAX_BYTES), row,
+		   named ? "xon" : "profile");
+}
+
+static void read_computed(struct sonic_port *port, int prio, const struct sonic_group *group)
+{
+	struct sonic_db *db = port->db;
+
+	if (group->xoff > 0) {
+		findings_add(
+			db->notes, FINDING_ASSUMED, "dynamic-buffers", group->row->file, 0,
+			"Groups whose profile is NULL have the headroom that %s computes, with no gearbox.",
+			chips[db->chip].title);
+		read_sizes(port, prio, group, group->row, false);
+	} else {
+		findings_add(
+			db->notes, FINDING_RISK, "formula-unknown", group->row->file, 0,
+			"The switch computes the headroom of groups whose profile is NULL, by a formula that the lab has only for Spectrum. It assumes enough. Name the chip, as with --set buffer.chip=spectrum3.");
+	}
+	sonic_emit(port, SETTING_PFC_HEADROOM, prio,
+		   group->xoff > 0 ? fmin(group->xoff, ROCE_MAX_BYTES) : VALUE_SPECIAL, group->row,
+		   "profile");
+	if (!read_alpha(port, SETTING_BUFFER_ALPHA, prio, group->profile, "dynamic_th"))
+		read_alpha(port, SETTING_BUFFER_ALPHA, prio,
+			   sonic_only_row(db, "DEFAULT_LOSSLESS_BUFFER_PARAMETER"),
+			   "default_dynamic_th");
+}
+
+/* Gives whether the group is one for lossless traffic. */
+static bool read_group(struct sonic_port *port, int prio, struct lossless_pools *pools)
+{
+	struct sonic_db *db = port->db;
+	struct sonic_group group = sonic_find_group(port, prio, false);
+	bool wanted = port->buffered >> prio & 1;
+	struct sonic_row *pool;
+
+	if (group.kind == GROUP_UNKNOWN) {
+		if (port->lossless >> prio & 1 || sonic_has_table(db, "BUFFER_PG") ||
+		    sonic_has_table(db, LOOKUP_TABLE))
+			sonic_emit_lack(port, SETTING_PFC_HEADROOM, prio, VALUE_SPECIAL, group.lack)
+				->guess = true;
+		return wanted;
+	}
+	if (group.kind == GROUP_LOSSY) {
+		if (group.lack)
+			sonic_emit_lack(port, SETTING_PFC_HEADROOM, prio, 0, group.lack);
+		else
+			sonic_emit(port, SETTING_PFC_HEADROOM, prio, 0, group.profile, "(no xoff)");
+		sonic_assume_rest(group.profile,
+				  "limits lossy traffic, which the lab limits at the egress");
+		return port->lossless >> prio & 1;
+	}
+	pool = pool_of(db, group.profile, POOL_INGRESS);
+	pools->ingress = pools->ingress ?: pool;
+	if (group.kind == GROUP_COMPUTED) {
+		read_computed(port, prio, &group);
+		return true;
+	}
+	sonic_emit(port, SETTING_PFC_HEADROOM, prio, group.xoff, group.profile, "xoff");
+	if (sonic_peek(group.profile, "xon_offset"))
+		sonic_emit(port, SETTING_PFC_XON, prio,
+			   sonic_bytes(db, group.profile, "xon_offset", "pfc.xon"), group.profile,
+			   "xon_offset");
+	/* The lookup file's headroom is there for any priority that a scenario makes lossless. */
+	if (!wanted && !group.row)
+		return false;
+	read_sizes(port, prio, &group, group.profile, true);
+	read_threshold(port, prio, group.profile, pool);
+	return true;
+}
+
+static struct sonic_row *queue_profile(struct sonic_port *port, int prio)
+{
+	return sonic_follow(
+		port->db,
+		sonic_port_row(port->db, "BUFFER_QUEUE", port->name, port->queue_of[prio]),
+		"profile", "BUFFER_PROFILE");
+}
+
+static void read_queue(struct sonic_port *port, int prio, bool lossless,
+		       struct lossless_pools *pools, const struct sonic_totals *totals)
+{
+	struct sonic_db *db = port->db;
+	struct sonic_row *profile = queue_profile(port, prio),
+			 *pool = pool_of(db, profile, POOL_EGRESS);
+	double size = sonic_bytes(db, profile, "size", NULL),
+	       limit = sonic_bytes(db, profile, "static_th", "buffer.egress_limit");
+	double pool_size = sonic_pool_size(db, pool, totals);
+
+	if (!profile) {
+		if (port->lossless >> prio & 1 && sonic_has_table(db, "BUFFER_QUEUE"))
+			findings_add(
+				db->notes, FINDING_RISK, "no-queue-profile", db->path, 0,
+				"A lossless queue has no profile in BUFFER_QUEUE, so the chip's own default limits it. The lab sets no limit.");
+		return;
+	}
+	if (lossless)
+		pools->egress = pools->egress ?: pool;
+	/* Lossy queues with no pool of their own draw on the shared one. */
+	if (pool_size > 0 && (lossless || pool != pools->egress))
+		sonic_emit(port, SETTING_BUFFER_EGRESS_POOL, prio, pool_size, pool, "size");
+	if (limit > 0)
+		sonic_emit(port, SETTING_BUFFER_EGRESS_LIMIT, prio,
+			   fmin(size + limit, ROCE_MAX_POOL), profile, "static_th");
+	read_alpha(port, lossless ? SETTING_BUFFER_EGRESS_ALPHA : SETTING_BUFFER_ALPHA, prio,
+		   profile, "dynamic_th");
+	if (lossless)
+		return;
+	sonic_emit(port, SETTING_BUFFER_RESERVED, prio, whole_cells(port, size), profile, "size");
+	if (sonic_peek(profile, "static_th"))
+		sonic_emit(port, SETTING_BUFFER_ALPHA, prio, NO_LIMIT, profile, "static_th");
+}
+
+/* A port's own limit in a pool has no model. At the highest threshold it is no limit. */
+static void read_profile_list(struct sonic_port *port, const char *table,
+			      const struct sonic_row *lossless_pool)
+{
+	struct sonic_db *db = port->db;
+	struct sonic_row *row = sonic_row(db, table, port->name);
+	g_auto(GStrv) names = g_strsplit(sonic_peek(row, "profile_list") ?: "", ",", 0);
+	bool limits = false;
+
+	for (char **name = names; *name; name++) {
+		struct sonic_row *profile = sonic_named(db, "BUFFER_PROFILE", text_trim(*name));
+
+		if (!profile ||
+		    (sonic_follow(db, profile, "pool", "BUFFER_POOL") == lossless_pool &&
+		     sonic_number(db, profile, "dynamic_th", NULL, -8, HIGHEST_EXPONENT, 0) <
+			     HIGHEST_EXPONENT))
+			limits = true;
+		sonic_assume_rest(profile, "limits a whole port");
+	}
+	if (limits && port->lossless)
+		sonic_holds_back(row, "profile_list");
+	else
+		sonic_assume(row, "profile_list", "puts no limit on lossless traffic");
+}
+
+void sonic_read_buffers(struct sonic_port *port, const struct sonic_totals *totals)
+{
+	struct lossless_pools pools = { 0 };
+	bool lossless[ROCE_PRIOS];
 
 	for (int prio = 0; prio < ROCE_PRIOS; prio++) {
-		struct sonic_row *profile = read_priority(port, prio, file_has_headroom);
+		const struct sonic_row *profile = queue_profile(port, prio);
 
-		if (!lossless_profile)
-			lossless_profile = profile;
+		lossless[prio] = read_group(port, prio, &pools) ||
+				 (profile && strcasestr(profile->key, "lossless"));
+		if (lossless[prio])
+			read_queue(port, prio, true, &pools, totals);
 	}
-	read_pool(port, lossless_profile);
+	for (int prio = 0; prio < ROCE_PRIOS; prio++)
+		if (!lossless[prio])
+			read_queue(port, prio, false, &pools, totals);
+	pools.ingress = pools.ingress ?: pool_of(port->db, NULL, POOL_INGRESS);
+	read_profile_list(port, "BUFFER_PORT_INGRESS_PROFILE_LIST", pools.ingress);
+	read_profile_list(port, "BUFFER_PORT_EGRESS_PROFILE_LIST", pools.egress);
+	sonic_read_pool(port, pools.ingress, totals);
 }

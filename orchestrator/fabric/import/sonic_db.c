@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding rows, reading their fields, and turning a field into a setting. */
+/* Finding rows, and reading their fields. */
 #include "fabric/import/sonic_db.h"
 
 #include <math.h>
@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/value.h"
 #include "fabric/settings/setting_table.h"
+#include "base/limits.h"
 
 /* Takes the key. */
 static struct sonic_row *look_up(const struct sonic_db *db, char *key)
@@ -72,6 +73,13 @@ const char *sonic_peek(const struct sonic_row *row, const char *field)
 	return found ? found->value : NULL;
 }
 
+const char *sonic_file_of(const struct sonic_row *row, const char *field)
+{
+	const struct sonic_field *found = field ? find_field(row, field) : NULL;
+
+	return found ? found->file : row->file;
+}
+
 static const char *settle(struct sonic_row *row, const char *field, enum severity fate,
 			  const char *remark)
 {
@@ -79,6 +87,9 @@ static const char *settle(struct sonic_row *row, const char *field, enum severit
 
 	if (!found)
 		return NULL;
+	/* What one port uses is used, whatever another makes of it. */
+	if (found->fate == FINDING_USED && (fate != FINDING_USED || !remark))
+		return found->value;
 	found->fate = fate;
 	found->remark = remark;
 	return found->value;
@@ -111,25 +122,60 @@ long long sonic_number(struct sonic_db *db, struct sonic_row *row, const char *f
 	return fallback;
 }
 
+int sonic_word(struct sonic_db *db, struct sonic_row *row, const char *field, const char *became,
+	       const char *const *words, int fallback)
+{
+	const char *value = sonic_use(row, field, became);
+
+	for (int i = 0; value && words[i]; i++)
+		if (text_is(value, words[i]))
+			return i;
+	if (value)
+		sonic_refuse(db, row, field,
+			     "\"%.80s\" is not one of SONiC's values, such as %s or %s.", value,
+			     words[0], words[1]);
+	return fallback;
+}
+
+void sonic_assume_rest(struct sonic_row *row, const char *assumption)
+{
+	for (size_t i = 0; row && i < row->field_count; i++)
+		if (row->fields[i].fate == FINDING_NOT_MODELLED)
+			sonic_assume(row, row->fields[i].name, assumption);
+}
+
+void sonic_holds_back(struct sonic_row *row, const char *field)
+{
+	struct sonic_field *found = find_field(row, field);
+
+	if (found && strcmp(found->value, "0") != 0)
+		found->holds_back = true;
+}
+
+struct sonic_row *sonic_named(struct sonic_db *db, const char *table, const char *reference)
+{
+	g_autofree char *key = NULL;
+
+	if (reference[0] == '[' && strpbrk(reference, "|:"))
+		reference = strpbrk(reference, "|:") + 1;
+	key = xstrndup(reference, strcspn(reference, "]"));
+	return sonic_row(db, table, key);
+}
+
 struct sonic_row *sonic_follow(struct sonic_db *db, struct sonic_row *row, const char *field,
 			       const char *table)
 {
 	const char *text = sonic_use(row, field, NULL);
 	struct sonic_row *target;
-	char *key;
 
 	if (!text || !*text || text_is(text, "NULL"))
 		return NULL;
-	if (text[0] == '[' && strpbrk(text, "|:"))
-		text = strpbrk(text, "|:") + 1;
-	key = xstrndup(text, strcspn(text, "]"));
-	target = sonic_row(db, table, key);
+	target = sonic_named(db, table, text);
 	if (!target)
-		sonic_refuse(db, row, field,
-			     "it names %s|%.80s, which this file lacks. If that is in "
-			     "a companion file, merge the two, as with jq -s add.",
-			     table, key);
-	free(key);
+		sonic_refuse(
+			db, row, field,
+			"it names %s%s%.80s, which this file lacks. If that is in a companion file, give both.",
+			*text == '[' ? "" : table, *text == '[' ? "" : "|", text);
 	return target;
 }
 
@@ -143,29 +189,85 @@ void sonic_refuse(struct sonic_db *db, const struct sonic_row *row, const char *
 	db->failed = true;
 	error_input(db->err, "%s|%.200s%s%s: %s", row->table, row->key, field ? " " : "",
 		    field ? field : "", text);
-	error_locate(db->err, db->path, 0);
+	error_locate(db->err, sonic_file_of(row, field), row->line);
 }
 
-void sonic_emit_lack(struct sonic_port *port, enum setting_id id, int index, double value,
-		     const char *lack)
+bool sonic_reject(struct sonic_db *db, struct sonic_row *row, const char *format, ...)
 {
-	struct value_text text = setting_format(id, value);
-	char name[64];
+	g_autofree char *why = FORMATTED(format);
 
-	snprintf(name, sizeof(name), index == NO_INDEX ? "%s" : "%s.%d", setting_table[id].name,
-		 index);
-	sheet_add(&port->sheet,
-		  (struct entry){ .place = "switch",
-				  .name = name,
-				  .value = text.text,
-				  .origin = { .file = port->db->path, .key = lack } });
+	findings_add(db->notes, FINDING_WRONG, "rejected-row", row->file, row->line,
+		     "The switch rejects %s|%.200s: %s", row->table, row->key, why);
+	sonic_assume_rest(row, "is in a row that the switch rejects");
+	return true;
 }
 
-void sonic_emit(struct sonic_port *port, enum setting_id id, int index, double value,
-		const struct sonic_row *row, const char *field)
+bool sonic_rejects_others(struct sonic_db *db, struct sonic_row *row, const char *const *fields)
 {
-	char *key = xasprintf("%s|%.80s %s", row->table, row->key, field);
+	for (size_t i = 0; row && i < row->field_count; i++)
+		if (!g_strv_contains(fields, row->fields[i].name))
+			return sonic_reject(
+				db, row,
+				"it knows no field \"%.80s\" there. Mend the name, or remove it.",
+				row->fields[i].name);
+	return false;
+}
 
-	sonic_emit_lack(port, id, index, value, key);
-	free(key);
+struct sonic_row *sonic_put_row(struct sonic_db *db, const char *table, const char *key,
+				const char *file)
+{
+	g_autofree char *name = xasprintf("%s|%s", table, text_skip_blanks(key));
+	g_autofree char *lower = g_ascii_strdown(name, -1), *of_table = g_ascii_strdown(table, -1);
+	size_t number = names_get(db->index, lower);
+	bool bears;
+
+	if (number)
+		return &db->rows[number - 1];
+	number = names_get(db->index, of_table);
+	bears = number ? db->rows[number - 1].bears : sonic_table_bears(table);
+	*ARRAY_PUSH(db->rows, db->row_count) =
+		(struct sonic_row){ g_ascii_strup(table, -1), xstrdup(key), file, .bears = bears };
+	names_put(db->index, lower, db->row_count);
+	names_put(db->index, of_table, db->row_count);
+	return &db->rows[db->row_count - 1];
+}
+
+void sonic_put_field(struct sonic_row *row, const char *name, const char *value, const char *file)
+{
+	struct sonic_field *field =
+		row->field_count < LIMIT_SWITCH_FILE_PORTS ? find_field(row, name) : NULL;
+
+	if (!field) {
+		field = ARRAY_PUSH(row->fields, row->field_count);
+		*field = (struct sonic_field){ g_ascii_strdown(name, -1),
+					       .fate = FINDING_NOT_MODELLED };
+	}
+	free(field->value);
+	field->value = xstrdup(value);
+	field->file = file;
+}
+
+bool sonic_table_bears(const char *table)
+{
+	return g_regex_match_simple(
+		"^(PORT|CABLE_LENGTH|ACL_RULE|TUNNEL|PBH_RULE|PG_PROFILE_LOOKUP)$|QOS|BUFFER|QUEUE|PFC|WRED|SCHEDULER|DSCP|DOT1P|"
+		"POLICER|LOSSLESS|ROCE|STORM|TRIMMING|HASH|PERIPHERAL|(^|_)(TC|ECN|ARS|ASIC_TABLE)(_|$)",
+		table, G_REGEX_CASELESS, 0);
+}
+
+void sonic_db_free(struct sonic_db *db)
+{
+	for (struct sonic_row *row = db->rows; row && row < db->rows + db->row_count; row++) {
+		for (size_t i = 0; i < row->field_count; i++) {
+			free(row->fields[i].name);
+			free(row->fields[i].value);
+		}
+		free(row->fields);
+		free(row->table);
+		free(row->key);
+	}
+	free(db->rows);
+	free(db->asic);
+	g_hash_table_unref(db->index);
+	g_hash_table_unref(db->ports);
 }

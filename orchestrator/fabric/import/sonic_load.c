@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From JSON to rows. */
+/* From JSON to rows. A later layer adds rows and fields, and replaces fields, as "config load"
+ * does. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,33 +12,29 @@
 #include "base/strbuf.h"
 #include "base/text.h"
 #include "fabric/import/sonic_db.h"
+#include "base/text_file.h"
 
 #define HIGHEST_INDEX 63
 
-static char *in_case(const char *text, int (*convert)(int))
-{
-	char *copy = xstrdup(text), *trimmed = xstrdup(text_trim(copy));
-
-	for (char *at = trimmed; *at; at++)
-		*at = (char)convert((unsigned char)*at);
-	free(copy);
-	return trimmed;
-}
-
 /* Takes the key. */
-static void index_row(struct sonic_db *db, char *key)
+static void index_row(struct sonic_db *db, const struct sonic_row *row, char *key)
 {
-	char *lower = in_case(key, tolower);
+	g_autofree char *lower = g_ascii_strdown(key, -1);
 
-	names_put(db->index, lower, db->row_count);
-	free(lower);
+	names_put(db->index, lower, (size_t)(row - db->rows) + 1);
 	free(key);
 }
 
 bool sonic_is_port_table(const char *table)
 {
-	static const char *const tables[] = { "PORT_QOS_MAP", "QUEUE",	"BUFFER_PG",
-					      "BUFFER_QUEUE", "PFC_WD", NULL };
+	static const char *const tables[] = { "PORT_QOS_MAP",
+					      "QUEUE",
+					      "BUFFER_PG",
+					      "BUFFER_QUEUE",
+					      "PFC_WD",
+					      "BUFFER_PORT_INGRESS_PROFILE_LIST",
+					      "BUFFER_PORT_EGRESS_PROFILE_LIST",
+					      NULL };
 
 	return g_strv_contains(tables, table);
 }
@@ -54,40 +51,74 @@ static bool read_indices(const char *text, long *first, long *last)
 	       *last <= HIGHEST_INDEX;
 }
 
-static void index_port(struct sonic_db *db, const char *table, const char *port, long first,
-		       long last)
+static void add_port(struct sonic_db *db, const struct sonic_row *row, const char *port)
 {
-	char *lower = in_case(port, tolower);
+	g_autofree char *lower = g_ascii_strdown(port, -1);
 
 	if (strcmp(lower, "global") != 0 && !g_hash_table_contains(db->ports, lower))
 		g_hash_table_insert(db->ports, xstrdup(lower), xstrdup(port));
-	index_row(db, xasprintf("%s|%s", table, port));
-	for (long index = first; index <= last && index < ROCE_PRIOS; index++)
-		index_row(db, xasprintf("%s|%s|%ld", table, port, index));
-	free(lower);
+	if (g_hash_table_size(db->ports) > LIMIT_SWITCH_FILE_PORTS)
+		sonic_refuse(db, row, NULL, "this file has more than the limit of %d ports.",
+			     LIMIT_SWITCH_FILE_PORTS);
 }
 
-/* A key may be "Ethernet0,Ethernet4|3-4". */
+/* In a chassis a key starts "CARD|ASIC|". Unless the file says which it is, any may be its own. */
+static bool is_of_this_chip(struct sonic_db *db, const char *key)
+{
+	struct sonic_row *self = sonic_row(db, "DEVICE_METADATA", "localhost");
+	const char *host = sonic_peek(self, "hostname"),
+		   *asic = sonic_peek(self, "asic_name") ?: db->asic;
+	g_auto(GStrv) parts = g_strsplit(key, "|", 3);
+
+	return (!host || text_is(parts[0], host)) && (!asic || text_is(parts[1], asic));
+}
+
+/* A key may be "Ethernet0,Ethernet4|3-4" or "card1|asic0|Ethernet0|3". */
 static void index_ports(struct sonic_db *db, const struct sonic_row *row)
 {
 	bool indexed = strstr(row->table, "QUEUE") || !strcmp(row->table, "BUFFER_PG");
-	char *copy = xstrdup(row->key), *ports = copy, *bar = strrchr(copy, '|');
+	g_autofree char *copy = xstrdup(row->key);
+	char *ports = copy, *bar = strrchr(copy, '|');
 	long first = 0, last = -1;
 
 	if (indexed && (!bar || !read_indices(bar + 1, &first, &last)))
-		sonic_refuse(db, row, NULL,
-			     "a key here is a port and its queues or priority groups, "
-			     "as in Ethernet0|3-4.");
+		sonic_refuse(
+			db, row, NULL,
+			"a key here is a port and its queues or priority groups, as in Ethernet0|3-4.");
 	if (indexed && bar)
 		*bar = '\0';
-	while (ports && !db->failed) {
-		index_port(db, row->table, text_trim(strsep(&ports, ",")), first, last);
-		if (g_hash_table_size(db->ports) > LIMIT_SWITCH_FILE_PORTS)
-			sonic_refuse(db, row, NULL,
-				     "this file has more than the limit of %d ports.",
-				     LIMIT_SWITCH_FILE_PORTS);
+	bar = strrchr(copy, '|');
+	if (bar && !is_of_this_chip(db, copy))
+		return;
+	for (ports = bar ? bar + 1 : copy; ports && !db->failed;) {
+		const char *port = text_trim(strsep(&ports, ","));
+
+		if (!bar || !sonic_has_table(db, "CABLE_LENGTH"))
+			add_port(db, row, port);
+		index_row(db, row, xasprintf("%s|%s", row->table, port));
+		for (long index = first; index <= last && index < ROCE_PRIOS; index++)
+			index_row(db, row, xasprintf("%s|%s|%ld", row->table, port, index));
 	}
-	free(copy);
+}
+
+static void index_all_ports(struct sonic_db *db)
+{
+	for (size_t i = 0; i < db->row_count && !db->failed; i++) {
+		if (sonic_is_port_table(db->rows[i].table))
+			index_ports(db, &db->rows[i]);
+		else if (!strcmp(db->rows[i].table, "PORT"))
+			add_port(db, &db->rows[i], db->rows[i].key);
+	}
+	/* The names of fields have lost their capitals. */
+	sonic_for_each_row(row, db, "CABLE_LENGTH")
+	{
+		for (size_t i = 0; i < row->field_count && !db->failed; i++) {
+			g_autofree char *name = xstrdup(row->fields[i].name);
+
+			name[0] = g_ascii_toupper(name[0]);
+			add_port(db, row, name);
+		}
+	}
 }
 
 /* A list becomes its items with commas between them, as Redis holds it. */
@@ -114,33 +145,29 @@ static char *value_text(json_t *value)
 	return strbuf_take(&text);
 }
 
-static void add_row(struct sonic_db *db, const char *table, const char *key, json_t *fields)
+static void add_row(struct sonic_db *db, const char *table, const char *key, json_t *fields,
+		    const char *file)
 {
-	struct sonic_row *row = ARRAY_PUSH(db->rows, db->row_count);
+	g_autofree char *copy = xstrdup(table);
+	struct sonic_row *row = sonic_put_row(db, text_trim(copy), key, file);
 	const char *name;
 	json_t *value;
 
-	row->table = in_case(table, toupper);
-	row->key = xstrdup(key);
 	if (json_is_object(json_object_get(fields, "value")) && json_object_get(fields, "type"))
 		fields = json_object_get(fields, "value");
-	json_object_foreach(fields, name, value)
-		*ARRAY_PUSH(row->fields, row->field_count) = (struct sonic_field){
-			in_case(name, tolower),
-			value_text(value),
-			FINDING_NOT_MODELLED,
-			NULL,
-		};
-	index_row(db, xstrdup(row->table));
-	if (!sonic_is_port_table(row->table))
-		index_row(db, xasprintf("%s|%s", row->table, text_skip_blanks(key)));
-	else if (json_is_object(fields))
-		index_ports(db, row);
-	else
+	json_object_foreach(fields, name, value) {
+		g_autofree char *bare = xstrdup(name), *text = value_text(value);
+
+		/* Redis holds an empty row as the field NULL, and a list under a name that ends in
+		 * @. */
+		if (!text_is(name, "NULL"))
+			sonic_put_field(row, text_trim(g_strdelimit(bare, "@", ' ')), text, file);
+	}
+	if (sonic_is_port_table(row->table) && !json_is_object(fields))
 		sonic_refuse(db, row, NULL, "a row holds named fields, in braces.");
 }
 
-static void add_table(struct sonic_db *db, const char *name, json_t *rows)
+static void add_table(struct sonic_db *db, const char *name, json_t *rows, const char *file)
 {
 	const char *bar = strchr(name, '|'), *key;
 	json_t *fields;
@@ -148,14 +175,14 @@ static void add_table(struct sonic_db *db, const char *name, json_t *rows)
 	if (bar) {
 		char *table = xstrndup(name, (size_t)(bar - name));
 
-		add_row(db, table, bar + 1, rows);
+		add_row(db, table, bar + 1, rows, file);
 		free(table);
 	} else if (!json_is_object(rows)) {
-		add_row(db, name, "", NULL);
+		add_row(db, name, "", NULL, file);
 	} else {
 		json_object_foreach(rows, key, fields)
 			if (!db->failed)
-				add_row(db, name, key, fields);
+				add_row(db, name, key, fields, file);
 	}
 }
 
@@ -174,51 +201,121 @@ static const char *json_advice(const char *text, const json_error_t *problem)
 	return "Look for a missing or extra comma or quote.";
 }
 
-static json_t *parse(struct sonic_db *db, const char *text)
+static json_t *parse(const struct sonic_db *db, const char *path, const char *text)
 {
 	json_error_t problem;
 	json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
 
 	if (!root && json_error_code(&problem) == json_error_duplicate_key) {
-		findings_add(db->notes, FINDING_ASSUMED, "duplicate-key", db->path, problem.line,
+		findings_add(db->notes, FINDING_ASSUMED, "duplicate-key", path, problem.line,
 			     "Where a key is given twice, as here, the last one holds.");
 		root = json_loads(text, 0, &problem);
 	}
 	if (!root) {
 		error_input(db->err, "this is not valid JSON: %s. %s", problem.text,
 			    json_advice(text, &problem));
-		error_locate(db->err, db->path, problem.line > 0 ? problem.line : 0);
+		error_locate(db->err, path, problem.line > 0 ? problem.line : 0);
 	}
 	return root;
 }
 
-int sonic_db_load(struct sonic_db *db, const char *text)
+static bool is_asic(const char *name)
 {
-	json_t *root = parse(db, text), *rows;
-	const char *name;
-
-	db->index = names_new();
-	db->ports = g_hash_table_new_full(g_str_hash, g_str_equal, free, free);
-	db->failed = !root;
-	json_object_foreach(root, name, rows)
-		if (!db->failed)
-			add_table(db, name, rows);
-	json_decref(root);
-	return db->failed ? -1 : 0;
+	return g_regex_match_simple("^asic[0-9]{1,2}$", name, G_REGEX_CASELESS, 0);
 }
 
-void sonic_db_free(struct sonic_db *db)
+/* Gives whether it held a table of SONiC's, as against some other program's JSON. */
+static bool add_tables(struct sonic_db *db, json_t *tables, const char *file)
 {
-	for (struct sonic_row *row = db->rows; row && row < db->rows + db->row_count; row++) {
-		for (size_t i = 0; i < row->field_count; i++) {
-			free(row->fields[i].name);
-			free(row->fields[i].value);
+	bool sonic = false;
+	const char *name;
+	json_t *part;
+	size_t index;
+
+	json_array_foreach(tables, index, part)
+		sonic |= add_tables(db, part, file);
+	json_object_foreach(tables, name, part) {
+		if (text_is(name, "localhost") || (db->asic && text_is(name, db->asic))) {
+			sonic |= add_tables(db, part, file);
+		} else if (is_asic(name)) {
+			sonic = true;
+		} else if (!db->failed) {
+			add_table(db, name, part, file);
+			sonic |= json_is_object(part) &&
+				 (sonic_table_bears(name) ||
+				  g_regex_match_simple("^[A-Z][A-Z0-9_]*(\\||$)", name, 0, 0));
 		}
-		free(row->fields);
-		free(row->table);
-		free(row->key);
 	}
-	free(db->rows);
-	g_hash_table_unref(db->index);
-	g_hash_table_unref(db->ports);
+	return sonic;
+}
+
+static void add_chip(struct sonic_db like, const char *asic, struct sonic_db **dbs, size_t *count)
+{
+	for (size_t i = 0; i < *count; i++)
+		if (asic && text_is((*dbs)[i].asic, asic))
+			return;
+	like.asic = g_strdup(asic);
+	like.index = names_new();
+	like.ports = g_hash_table_new_full(g_str_hash, g_str_equal, free, free);
+	*ARRAY_PUSH(*dbs, *count) = like;
+}
+
+/* Appends the layer's JSON, or the text of a lookup file. */
+static int read_layer(struct sonic_db *like, const char *path, json_t *documents)
+{
+	g_autofree char *text = text_read(path, like->err);
+	json_t *document;
+
+	if (!text)
+		return -1;
+	if (!g_regex_match_simple("^\\s*[{[/]", text, G_REGEX_MULTILINE, 0))
+		return json_array_append_new(documents, json_string_nocheck(text));
+	like->path = like->path ?: path;
+	document = parse(like, path, text);
+	return document ? json_array_append_new(documents, document) : -1;
+}
+
+static int add_layer(struct sonic_db *db, const char *path, json_t *document)
+{
+	g_autofree char *text = g_strdup(json_string_value(document));
+
+	if (text)
+		return sonic_load_lookup(db, path, text);
+	if (add_tables(db, document, path) || db->failed)
+		return db->failed ? -1 : 0;
+	if (json_object_get(json_array_get(document, 0), "op"))
+		error_input(db->err, "this is a JSON Patch. Give the configuration that it makes.");
+	else
+		error_input(
+			db->err,
+			"this JSON file has none of SONiC's tables, such as PORT_QOS_MAP, QUEUE or BUFFER_PG.");
+	return error_locate(db->err, path, 0);
+}
+
+int sonic_load(const struct layers *layers, struct sonic_db like, struct sonic_db **dbs,
+	       size_t *count)
+{
+	json_t *documents = json_array(), *document, *part;
+	const char *name;
+	int result = 0;
+	size_t index;
+
+	for (size_t i = 0; i < layers->count && !result; i++)
+		result = read_layer(&like, layers->paths[i], documents);
+	like.path = like.path ?: layers->paths[0];
+	json_array_foreach(documents, index, document)
+		json_object_foreach(document, name, part)
+			if (is_asic(name))
+				add_chip(like, name, dbs, count);
+	if (!*count)
+		add_chip(like, NULL, dbs, count);
+	for (struct sonic_db *db = *dbs; db < *dbs + *count && !result; db++) {
+		for (size_t i = 0; i < layers->count && !result; i++)
+			result = add_layer(db, layers->paths[i], json_array_get(documents, i));
+		if (!result)
+			index_all_ports(db);
+		result = db->failed ? -1 : result;
+	}
+	json_decref(documents);
+	return result;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <inttypes.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -17,6 +18,7 @@
 #include "fabric/settings/settings.h"
 #include "fabric/topology/shape.h"
 #include "base/inputs.h"
+#include "base/names.h"
 
 /* A file that loads another is rare, and one that loads itself must end. */
 #define MOST_LOADS 64
@@ -30,11 +32,13 @@ struct target {
 
 struct application {
 	struct fabric *fabric;
+	const struct sheet *top;
 	int loads;
 	struct error *err;
 };
 
-static int apply_entry(struct application *work, const struct entry *entry, const char *folder);
+static int apply_list(struct application *work, const struct sheet *list, const char *folder,
+		      bool chips);
 
 static void gather_role(const struct fabric *fabric, const char *role, struct place *place)
 {
@@ -109,14 +113,13 @@ static int check_fit(const struct target *target, const char *where,
 }
 
 static bool holds_at(const struct fabric *fabric, const struct port *port, enum setting_id id,
-		     const struct target *target, const struct port_filter *filter)
+		     const struct target *target, const struct medium *only)
 {
 	enum setting_owner owner = setting_table[id].owner;
 	bool nic = node_is_nic(&fabric->nodes[port->node]);
 
-	if (filter->rate_bps &&
-	    (filter->rate_bps != port->rate_bps || port->delay_ns < filter->least_delay_ns ||
-	     port->delay_ns > filter->most_delay_ns))
+	if (only->rate_bps &&
+	    (only->rate_bps != port->rate_bps || only->delay_ns != port->delay_ns))
 		return false;
 	if (owner == OWNER_NIC || owner == OWNER_SWITCH || target->place.everything)
 		return nic == (owner == OWNER_NIC);
@@ -157,7 +160,7 @@ static void assign(struct fabric *fabric, const struct entry *entry,
 	for (uint32_t i = 0; i < target->place.port_count; i++) {
 		const struct port *port = &fabric->ports[target->place.ports[i]];
 
-		if (!holds_at(fabric, port, name->id, target, &entry->filter))
+		if (!holds_at(fabric, port, name->id, target, &entry->only))
 			continue;
 		for (int index = first; index <= last; index++)
 			store_put(fabric->settings, port->id, index);
@@ -202,27 +205,81 @@ static int apply_setting(struct fabric *fabric, const struct entry *entry, struc
 
 static int refuse_file(const char *path, struct error *err)
 {
-	const char *name = path_base(path), *names[8] = { 0 };
+	const char *name = path_base(path);
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
 	if (strchr(name, '.'))
 		return error_input(err, "there is no file \"%.200s\".", path);
 	for (size_t i = 0; presets[i].name; i++)
-		names[i] = presets[i].name;
+		g_ptr_array_add(names, (char *)presets[i].name);
+	g_ptr_array_add(names, NULL);
 	error_input(err, "there is no preset or file \"%.200s\".", name);
-	return error_suggest(err, name, names);
+	return error_suggest(err, name, (const char *const *)names->pdata);
 }
 
-/* port is "@Ethernet4", or empty. */
-static int read_file(const char *path, const char *port, struct sheet *sheet, struct error *err)
+/* The file that an entry loads, with any "@PORT". The caller frees it. */
+static char *file_of(const struct entry *entry, const char *folder)
 {
-	char *name;
-	int result;
+	g_autofree char *own =
+		folder || !entry->origin.file ? NULL : path_folder(entry->origin.file);
+	g_autofree char *file = import_path_of(entry->value);
+	g_autofree char *path = scenario_file(folder ?: own, file);
 
-	if (!input_exists(path))
-		return refuse_file(path, err);
-	name = xasprintf("%s%s", path, port);
-	result = import_file(name, sheet, err);
-	free(name);
+	return xasprintf("%s%s", path, entry->value + strlen(file));
+}
+
+/* Adds the file that another entry loads, if it is a layer for the same switches. */
+static void add_layer(const struct entry *entry, const struct entry *other, const char *folder,
+		      struct layers *layers)
+{
+	g_autofree char *name = NULL;
+
+	if (strcmp(other->name, ENTRY_LOAD) != 0 || preset_find(other->value) ||
+	    !text_is(entry->place ?: "switch", other->place ?: "switch"))
+		return;
+	name = file_of(other, folder);
+	if (import_is_layer(name))
+		layers_add(layers, name);
+}
+
+void layers_fit(struct layers *layers, const struct fabric *fabric, const uint32_t *ports,
+		size_t count)
+{
+	g_autoptr(GHashTable) seen = names_new();
+
+	for (size_t i = 0; i < count; i++) {
+		const struct port *port = &fabric->ports[ports[i]];
+		struct source chip = setting_source(fabric, port->id, 0, SETTING_BUFFER_CHIP);
+		g_autofree char *key =
+			xasprintf("%" PRIu64 " %" PRIu64, port->rate_bps, port->delay_ns);
+
+		if (chip.given && !chip.given->origin.key)
+			layers->chip = (enum roce_chip)chip.value;
+		if (!names_get(seen, key))
+			*ARRAY_PUSH(layers->media, layers->media_count) =
+				(struct medium){ port->rate_bps, port->delay_ns };
+		names_put(seen, key, 1);
+	}
+}
+
+/* The layers of a list are read together, where the first of them stands. */
+static int read_layers(struct application *work, const struct sheet *list,
+		       const struct entry *entry, const char *folder, const struct target *target,
+		       struct sheet *sheet)
+{
+	struct layers layers = { 0 };
+	const struct entry *other = list->entries;
+	int result = 0;
+
+	for (; other < entry; other++)
+		add_layer(entry, other, folder, &layers);
+	if (!layers.count) {
+		for (; other < list->entries + list->count; other++)
+			add_layer(entry, other, folder, &layers);
+		layers_fit(&layers, work->fabric, target->place.ports, target->place.port_count);
+		result = layers_read(&layers, sheet, NULL, work->err);
+	}
+	layers_free(&layers);
 	return result;
 }
 
@@ -231,7 +288,10 @@ static int read_preset(const struct preset *preset, const struct target *target,
 {
 	if (!target->has_nics && !preset->for_switch)
 		return error_input(err, "the preset %s is for NICs. Give it to nic.", preset->name);
-	if (target->has_nics)
+	if (!target->has_switches && !preset->for_nic)
+		return error_input(err, "the preset %s is for switches. Give it to switch.",
+				   preset->name);
+	if (target->has_nics && preset->for_nic)
 		preset_add(preset, true, sheet);
 	if (target->has_switches)
 		preset_add(preset, false, sheet);
@@ -261,29 +321,30 @@ static const char *place_within(const struct entry *entry, const char *where,
 }
 
 static int apply_loaded(struct application *work, const struct sheet *sheet, const char *where,
-			const struct target *target, const char *path)
+			const struct target *target)
 {
-	char *folder = path_folder(path);
-	int result = 0;
+	struct sheet placed = { .entries = g_memdup2(sheet->entries,
+						     sheet->count * sizeof(*sheet->entries)),
+				.count = sheet->count,
+				.notes = sheet->notes };
+	bool failed;
 
-	for (size_t i = 0; i < sheet->count && !result; i++) {
-		struct entry entry = sheet->entries[i];
-
-		entry.place = place_within(&entry, where, target);
-		result = apply_entry(work, &entry, folder);
-	}
-	findings_merge(&work->fabric->notes, &sheet->notes);
-	free(folder);
-	return result;
+	for (size_t i = 0; i < placed.count; i++)
+		placed.entries[i].place = place_within(&sheet->entries[i], where, target);
+	failed = apply_list(work, &placed, NULL, true) || apply_list(work, &placed, NULL, false);
+	free(placed.entries);
+	return failed ? -1 : 0;
 }
 
-static int apply_load(struct application *work, const struct entry *entry, const char *folder)
+static int apply_load(struct application *work, const struct sheet *list, const struct entry *entry,
+		      const char *folder)
 {
 	const struct preset *preset = preset_find(entry->value);
 	const char *where = entry->place ? entry->place : "*";
 	struct sheet sheet = { 0 };
 	struct target target;
-	char *file, *path;
+	g_autofree char *name = file_of(entry, folder);
+	g_autofree char *path = import_path_of(name);
 	int result;
 
 	if (++work->loads > MOST_LOADS)
@@ -293,47 +354,64 @@ static int apply_load(struct application *work, const struct entry *entry, const
 				   MOST_LOADS);
 	if (find_target(work->fabric, where, &target, work->err))
 		return -1;
-	file = import_path_of(entry->value);
-	path = scenario_file(folder, file);
 	if (preset)
 		result = read_preset(preset, &target, &sheet, work->err);
+	else if (!input_exists(path))
+		result = refuse_file(path, work->err);
+	else if (import_is_layer(name))
+		result = read_layers(work, list, entry, folder, &target, &sheet);
 	else
-		result = read_file(path, entry->value + strlen(file), &sheet, work->err);
+		result = import_file(name, &sheet, work->err);
 	if (!result)
-		result = apply_loaded(work, &sheet, where, &target, path);
+		result = apply_loaded(work, &sheet, where, &target);
 	/* A message should point at the user's own line, and not into a preset. */
 	if (result && preset)
 		work->err->file[0] = '\0';
-	free(file);
-	free(path);
 	sheet_free(&sheet);
 	place_free(&target.place);
 	return result;
 }
 
-static int apply_entry(struct application *work, const struct entry *entry, const char *folder)
+static bool names_chip(const struct entry *entry)
 {
-	int result = strcmp(entry->name, ENTRY_LOAD) ?
-			     apply_setting(work->fabric, entry, work->err) :
-			     apply_load(work, entry, folder);
+	const struct preset *preset =
+		strcmp(entry->name, ENTRY_LOAD) ? NULL : preset_find(entry->value);
 
-	return result ? error_locate(work->err, entry->origin.file, entry->origin.line) : 0;
+	return preset ? preset->chip :
+			text_is(entry->name, setting_table[SETTING_BUFFER_CHIP].name);
 }
 
-int entry_apply(struct fabric *fabric, const struct entry *entry, const char *folder,
-		struct error *err)
+/* Applies the entries that name chips, or else all the others. */
+static int apply_list(struct application *work, const struct sheet *list, const char *folder,
+		      bool chips)
 {
-	struct application work = { fabric, 0, err };
+	for (size_t i = 0; i < list->count; i++) {
+		const struct entry *entry = &list->entries[i];
 
-	return apply_entry(&work, entry, folder);
+		if (names_chip(entry) != chips)
+			continue;
+		/* Only a file that loads others can go on for ever. */
+		if (list == work->top)
+			work->loads = 0;
+		if (strcmp(entry->name, ENTRY_LOAD) ?
+			    apply_setting(work->fabric, entry, work->err) :
+			    apply_load(work, list, entry, folder))
+			return error_locate(work->err, entry->origin.file, entry->origin.line);
+	}
+	findings_merge(&work->fabric->notes, &list->notes);
+	return 0;
 }
 
-int sheet_apply(struct fabric *fabric, const struct sheet *sheet, const char *folder,
-		struct error *err)
+int sheets_apply(struct fabric *fabric, const struct folder_sheet *sheets, size_t count,
+		 struct error *err)
 {
-	for (size_t i = 0; i < sheet->count; i++)
-		if (entry_apply(fabric, &sheet->entries[i], folder, err))
-			return -1;
-	findings_merge(&fabric->notes, &sheet->notes);
+	for (int chips = 1; chips >= 0; chips--) {
+		for (size_t i = 0; i < count; i++) {
+			struct application work = { fabric, sheets[i].sheet, 0, err };
+
+			if (apply_list(&work, sheets[i].sheet, sheets[i].folder, chips))
+				return -1;
+		}
+	}
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "fabric/settings/setting_table.h"
+#include "fabric/settings/chips.h"
 
 /* clang-format off */
 
@@ -77,6 +78,32 @@ static const char *const hpcc_switch[] = {
 	NULL,
 };
 
+
+/* The shared pools and the lossless profiles of the templates that docs/chips.md lists. */
+static const char *const trident2[] = {
+	"buffer.size", "9158656B", "buffer.headroom_pool", "off",
+	"buffer.alpha", "1/8", "buffer.reserved", "1248B", "pfc.xon", "2496B", NULL,
+};
+static const char *const trident3[] = {
+	"buffer.size", "30508800B", "buffer.headroom_pool", "1622016B",
+	"buffer.alpha", "1", "buffer.reserved", "4608B", "pfc.xon", "4608B", NULL,
+};
+static const char *const tomahawk[] = {
+	"buffer.size", "10875072B", "buffer.headroom_pool", "4194112B",
+	"buffer.alpha", "1", "buffer.reserved", "1248B", "pfc.xon", "2288B", NULL,
+};
+static const char *const tomahawk2[] = {
+	"buffer.size", "33262528B", "buffer.headroom_pool", "8965632B",
+	"buffer.alpha", "1", "buffer.reserved", "1248B", "pfc.xon", "2496B", NULL,
+};
+static const char *const tomahawk3[] = {
+	"buffer.size", "38462204B", "buffer.headroom_pool", "27200352B",
+	"buffer.alpha", "1/4", "buffer.reserved", "2540B", "pfc.xon", "2540B", NULL,
+};
+static const char *const tomahawk5[] = {
+	"buffer.size", "144527016B", "buffer.headroom_pool", "17962880B",
+	"buffer.alpha", "1", "buffer.reserved", "8636B", "pfc.xon", "3556B", NULL,
+};
 /* clang-format on */
 
 const struct preset presets[] = {
@@ -89,6 +116,18 @@ const struct preset presets[] = {
 	  "the paper's text has it on arrival, which is ecn.at = enqueue",
 	  paper_nic, paper_switch },
 	{ "mlx5", "The factory settings of ConnectX NICs", mlx5_nic, NULL },
+	{ "trident2", "The buffer of Trident 2, as in the Dell S6000", NULL, trident2,
+	  ROCE_CHIP_TRIDENT2 },
+	{ "trident3", "The buffer of Trident 3, as in the Arista 7050CX3", NULL, trident3,
+	  ROCE_CHIP_TRIDENT3 },
+	{ "tomahawk", "The buffer of Tomahawk, as in the Arista 7060CX", NULL, tomahawk,
+	  ROCE_CHIP_TOMAHAWK },
+	{ "tomahawk2", "The buffer of Tomahawk 2, as in the Arista 7260CX3", NULL, tomahawk2,
+	  ROCE_CHIP_TOMAHAWK2 },
+	{ "tomahawk3", "The buffer of Tomahawk 3, as in the Dell Z9332f", NULL, tomahawk3,
+	  ROCE_CHIP_TOMAHAWK3 },
+	{ "tomahawk5", "The buffer of Tomahawk 5, as in the Arista 7060X6", NULL, tomahawk5,
+	  ROCE_CHIP_TOMAHAWK5 },
 	{ 0 },
 };
 
@@ -98,6 +137,21 @@ const struct preset *preset_find(const char *name)
 		if (text_is(name, preset->name))
 			return preset;
 	return NULL;
+}
+
+void chip_add(enum roce_chip chip, struct entry entry, struct sheet *sheet)
+{
+	static const enum setting_id ids[] = { SETTING_BUFFER_CHIP, SETTING_BUFFER_CELL,
+					       SETTING_BUFFER_SLICES };
+	const double values[] = { chip, chips[chip].cell, chips[chip].slices };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		struct value_text text = setting_format(ids[i], values[i]);
+
+		entry.name = setting_table[ids[i]].name;
+		entry.value = text.text;
+		sheet_add(sheet, entry);
+	}
 }
 
 void preset_add(const struct preset *preset, bool for_nic, struct sheet *sheet)
@@ -114,6 +168,8 @@ void preset_add(const struct preset *preset, bool for_nic, struct sheet *sheet)
 		if (text_starts(entry.name, "dcqcn."))
 			sheet_add(sheet, entry);
 	}
+	if (preset->chip)
+		chip_add(preset->chip, entry, sheet);
 	for (; pair && *pair; pair += 2) {
 		entry.name = pair[0];
 		entry.value = pair[1];

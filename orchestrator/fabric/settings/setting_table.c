@@ -20,7 +20,7 @@ const struct setting setting_table[] = {
 	ROCE_SETTINGS(NODE, PORT, PRIO, LAB)
 	ROCE_IDENTITY_PARAMS(IDENTITY)
 	ROCE_CABLE_PARAMS(PORT)
-	ROCE_FAULT_PARAMS(NODE, PORT)
+	ROCE_FAULT_PARAMS(NODE, PORT, PRIO)
 	{ 0 },
 };
 /* clang-format on */

@@ -252,14 +252,18 @@ static double worst_rounding(double cell)
 	return fmax(cells * cell / PFC_WIRE_BYTES, (cells + 1) * cell / (cells * cell + 1));
 }
 
-uint64_t fabric_headroom_needed(const struct fabric *fabric, uint32_t port)
+double fabric_bytes_after_pause(const struct fabric *fabric, uint32_t port)
 {
 	const struct port *at = &fabric->ports[port];
 	double react_ns = 2.0 * (double)at->delay_ns + given(fabric, port, SETTING_PFC_RESPONSE);
-	double wire_bytes = (double)at->rate_bps * react_ns / 8e9 +
-			    2.0 * fabric_largest_frame(fabric) + PFC_WIRE_BYTES;
 
-	return (uint64_t)ceil(wire_bytes *
+	return (double)at->rate_bps * react_ns / 8e9 + 2.0 * fabric_largest_frame(fabric) +
+	       PFC_WIRE_BYTES;
+}
+
+uint64_t fabric_headroom_needed(const struct fabric *fabric, uint32_t port)
+{
+	return (uint64_t)ceil(fabric_bytes_after_pause(fabric, port) *
 			      worst_rounding(given(fabric, port, SETTING_BUFFER_CELL)));
 }
 
@@ -315,6 +319,10 @@ double setting_at(const struct fabric *fabric, uint32_t port, int index, enum se
 		return fabric_dscp_priority(fabric, port, (unsigned int)index);
 	source = setting_source(fabric, port, index, id);
 	if (id == SETTING_ETS_WEIGHT && !source.given && is_cnp_priority(fabric, port, index))
+		return 0;
+	/* What a file set aside was part of the file's own pool. */
+	if (id == SETTING_BUFFER_SET_ASIDE && source.given && source.given->origin.key &&
+	    setting_source(fabric, port, 0, SETTING_BUFFER_SIZE).given > source.given)
 		return 0;
 	if (source.value == VALUE_SPECIAL)
 		return fmin(ceil(work_out(fabric, port, id)), setting_table[id].highest);

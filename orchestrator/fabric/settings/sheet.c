@@ -45,29 +45,6 @@ void sheet_add(struct sheet *sheet, struct entry entry)
 	*ARRAY_PUSH(sheet->entries, sheet->count) = entry;
 }
 
-void sheet_add_sample(struct sheet *sheet, const char *port, uint64_t rate_bps, uint64_t delay_ns)
-{
-	*ARRAY_PUSH(sheet->samples, sheet->sample_count) =
-		(struct port_sample){ xstrdup(port), { rate_bps, delay_ns } };
-}
-
-struct port_filter filter_for(struct medium own, const struct medium *media, size_t count)
-{
-	struct port_filter filter = { own.rate_bps, 0, UINT64_MAX };
-
-	for (size_t i = 0; i < count; i++) {
-		uint64_t delay_ns = media[i].delay_ns;
-
-		if (media[i].rate_bps != own.rate_bps)
-			continue;
-		if (delay_ns > own.delay_ns)
-			filter.most_delay_ns = own.delay_ns;
-		else if (delay_ns < own.delay_ns && delay_ns >= filter.least_delay_ns)
-			filter.least_delay_ns = delay_ns + 1;
-	}
-	return filter;
-}
-
 void sheet_add_line(struct sheet *sheet, const char *place, const char *name, const char *value,
 		    struct origin origin)
 {
@@ -193,9 +170,7 @@ void sheet_free(struct sheet *sheet)
 		free((char *)entry->origin.file);
 		free((char *)entry->origin.key);
 	}
-	for (size_t i = 0; i < sheet->sample_count; i++)
-		free(sheet->samples[i].port);
-	free(sheet->samples);
+
 	free(sheet->entries);
 	findings_free(&sheet->notes);
 	*sheet = (struct sheet){ 0 };

@@ -14,22 +14,6 @@ struct origin {
 	const char *key;  /* the file's own name for it; NULL if that is the lab's */
 };
 
-/* The ports that an entry holds for: all of them, if rate_bps is 0. */
-struct port_filter {
-	uint64_t rate_bps;
-	uint64_t least_delay_ns;
-	uint64_t most_delay_ns;
-};
-
-/* The ports whose best match among some media is own: the shortest that is long enough. */
-struct port_filter filter_for(struct medium own, const struct medium *media, size_t count);
-
-/* A port that a file describes, for "check" to try. A figure that the file lacks is 0. */
-struct port_sample {
-	char *port; /* its name in the file; may be empty */
-	struct medium medium;
-};
-
 struct entry {
 	/* A place; a role ("switch", "leaf", "spine", "core", "nic"); or NULL for its owners. */
 	const char *place;
@@ -37,8 +21,9 @@ struct entry {
 	const char *name;
 	const char *value;
 	struct origin origin;
-	struct port_filter filter;
-	bool guess; /* the source does not say: this stands only where nothing else does */
+	struct medium
+		only; /* it holds only at ports of this rate and cable; at all if the rate is 0 */
+	bool guess;   /* the source does not say: this stands only where nothing else does */
 };
 
 /* The value of such an entry is a preset or a file. */
@@ -49,15 +34,10 @@ struct sheet {
 	struct entry *entries;
 	size_t count;
 	struct findings notes;
-	struct port_sample *samples;
-	size_t sample_count;
-	size_t switch_ports; /* how many the samples stand for; 0 if the file does not say */
 };
 
 /* Adds a copy of an entry. */
 void sheet_add(struct sheet *sheet, struct entry entry);
-
-void sheet_add_sample(struct sheet *sheet, const char *port, uint64_t rate_bps, uint64_t delay_ns);
 
 /*
  * Adds "NAME = VALUE", where the name may start with "PLACE:" or with a role and a dot, or may be

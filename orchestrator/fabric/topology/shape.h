@@ -79,6 +79,15 @@ struct medium shape_medium(const struct shape *shape, enum cable_class class);
 int medium_parse_rate(const char *text, uint64_t *rate_bps, struct error *err);
 int medium_parse_cable(const char *text, uint64_t *delay_ns, struct error *err);
 
+/* Of two cables, whether the first is the better stand-in: the shorter that is long enough, or else
+ * the longer. */
+static inline bool medium_suits_better(struct medium one, struct medium other, struct medium wanted)
+{
+	if (one.delay_ns >= wanted.delay_ns && other.delay_ns >= wanted.delay_ns)
+		return one.delay_ns < other.delay_ns;
+	return one.delay_ns > other.delay_ns;
+}
+
 void shape_free(struct shape *shape);
 
 /* Add the cables of the leaves, spines and cores; and then those of `links`. */

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fabric/check/spot.h"
+
+#include "logic/cc/cc.h"
+
+double spot_value(const struct spot *spot, enum setting_id id)
+{
+	return setting_at(spot->fabric, spot->port->id, spot->prio, id);
+}
+
+void spot_cite_at(struct spot *spot, uint32_t port, int index, enum setting_id id)
+{
+	const struct assignment *given = setting_source(spot->fabric, port, index, id).given;
+
+	setting_describe(spot->fabric, port, index, id, &spot->text);
+	if (given && (!spot->blame || given > spot->blame))
+		spot->blame = given;
+}
+
+void spot_cite(struct spot *spot, const char *before, enum setting_id id, const char *after)
+{
+	strbuf_puts(&spot->text, before);
+	spot_cite_at(spot, spot->port->id, spot->prio, id);
+	strbuf_puts(&spot->text, after);
+}
+
+const struct roce_cc_ops *spot_cc(const struct spot *spot)
+{
+	return roce_ccs[(int)setting_of_node(spot->fabric, spot->nic ? spot->port->node : 0,
+					     SETTING_CC)];
+}
+
+bool spot_marks(const struct spot *spot)
+{
+	return spot->roce && !spot->nic && spot_value(spot, SETTING_ECN_MODE) == ROCE_ECN_ON &&
+	       roce_cc_heeds_marks(spot_cc(spot));
+}

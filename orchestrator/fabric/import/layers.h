@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A switch's own configuration, which may come in several files. They are read together, as the
+ * switch would hold them, since a row in one may name a port or a profile in another.
+ */
+#ifndef FABRIC_IMPORT_LAYERS_H
+#define FABRIC_IMPORT_LAYERS_H
+
+#include <jansson.h>
+
+#include "fabric/settings/sheet.h"
+#include "uapi/roce_params.h"
+
+/* The code of a note on fields that have no model, and no bearing on RoCE either. */
+#define IDLE_FIELDS "idle-fields"
+
+/* Starts as { 0 }. */
+struct layers {
+	char **paths;
+	size_t count;
+	char *port;	      /* from "PATH@PORT", or NULL */
+	enum roce_chip chip;  /* as the user named it */
+	struct medium *media; /* of the lab's ports */
+	size_t media_count;
+};
+
+/* What the layers say of the switch itself. Starts as { 0 }. */
+struct switch_file {
+	struct switch_port {
+		char *name;	      /* empty in a file that has no ports */
+		struct medium medium; /* a figure that the files lack is 0 */
+		bool listed;	      /* in a table of the ports themselves */
+		bool up;
+		bool lossless; /* it has PFC on some priority */
+		bool carries_roce;
+		size_t kind; /* the number of the first port with the same medium and settings */
+	} * ports;
+	size_t port_count;
+	/* Fields that bear on RoCE and have no model, each under its full name. */
+	json_t *unmodelled;
+	json_t *untested; /* those of them that may well hold RoCE back */
+};
+
+/* Adds "PATH" or "PATH@PORT". */
+void layers_add(struct layers *layers, const char *name);
+void layers_free(struct layers *layers);
+
+/* Adds the settings for the lab's ports to a sheet. file may be NULL. */
+int layers_read(const struct layers *layers, struct sheet *sheet, struct switch_file *file,
+		struct error *err);
+
+void switch_file_free(struct switch_file *file);
+
+/* A name is a path, or "PATH@PORT" for one port of a switch's file. The caller frees the path. */
+char *import_path_of(const char *name);
+
+#endif
