@@ -1,7 +1,8 @@
-# Judges each change to a repository of switch settings. UNTESTED: it has never run on GitHub.
+# Gates each change to a repository of SONiC configurations. UNTESTED: it has never run on GitHub.
 #
 # Copy it to .github/workflows/ there, and set the repository variable ROCELAB_DEB_URL to where you
-# keep the package that `make deb` built.
+# keep the package that `make deb` built. Each switch has a folder under switches/, with its
+# config_db.json and, in the traditional buffer model, its pg_profile_lookup.ini.
 name: fabric
 on: [push, pull_request]
 
@@ -15,17 +16,29 @@ jobs:
           URL: ${{ vars.ROCELAB_DEB_URL }}
         run: |
           apt-get update
-          apt-get install -y --no-install-recommends ca-certificates curl
+          apt-get install -y --no-install-recommends ca-certificates curl git
           curl -fsSL -o /tmp/rocelab.deb "$URL"
           apt-get install -y /tmp/rocelab.deb
           rocelab doctor
       - uses: actions/checkout@v4
-      - name: Check the settings on paper
-        run: rocelab check switch/qos.json
-      - name: Run the stock checks
-        run: >
-          rocelab run /usr/share/rocelab/lua-scenarios/checks --config switch/qos.json
-          -j 2 --budget 10min --out out --junit out/junit.xml
+      - uses: actions/checkout@v4
+        if: github.event_name == 'pull_request'
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: .base
+      - name: Gate each switch
+        shell: bash
+        run: |
+          status=0
+          for switch in switches/*/; do
+            base=()
+            for file in .base/"$switch"*; do
+              if [[ -f $file ]]; then base+=(--base "$file"); fi
+            done
+            rocelab gate "$switch"* "${base[@]}" -j 0 --budget 10min --markdown \
+              --out "out/$switch" --junit "out/${switch}junit.xml" | tee -a "$GITHUB_STEP_SUMMARY" || status=1
+          done
+          exit "$status"
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -160,7 +160,7 @@ static void format_choices(const struct value_rule *rule, unsigned int mask, str
 /* Switches give alpha as a power of two, and people write 1/8 and 2 for it, not percentages. */
 static void format_factor(double value, struct strbuf *out)
 {
-	if (value < 1 && 1 / round(1 / value) == value)
+	if (value > 0 && value < 1 && 1 / round(1 / value) == value)
 		strbuf_printf(out, "1/%.0f", 1 / value);
 	else
 		strbuf_puts(out, quantity_exact((struct quantity){ value, DIM_COUNT }).text);

@@ -11,26 +11,42 @@
 #include "fabric/settings/setting_table.h"
 #include "gate/gate.h"
 
+#define SONIC_DSCP 3
+
 static uint32_t nic_port(const struct port_kind *kind)
 {
 	return kind->port->peer;
 }
 
-/* The DSCP that is lossless, and then marked, on the most ports; the lab's own among equals. */
+/*
+ * A customary DSCP if any port makes it lossless, so that the choice never steers round a port that
+ * is broken for it. Failing those, the lowest that the most ports do.
+ */
 static int best_dscp(const struct whole_switch *whole)
 {
-	int usual = (int)setting_default(SETTING_ROCE_DSCP, true), best = usual;
-	size_t scores[ROCE_DSCPS] = { 0 };
+	const int customary[] = { (int)setting_default(SETTING_ROCE_DSCP, true), SONIC_DSCP };
+	size_t ports[ROCE_DSCPS] = { 0 };
+	int best = customary[0];
 
 	for (const struct port_kind *kind = whole->kinds; kind < whole->kinds + whole->kind_count;
 	     kind++)
 		for (int dscp = 0; dscp < ROCE_DSCPS; dscp++)
-			if (kind_is_lossless(kind, dscp))
-				scores[dscp] += kind->count * (2 + kind_marks(kind, dscp));
+			ports[dscp] += kind_is_lossless(kind, dscp) ? kind->count : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(customary); i++)
+		if (ports[customary[i]])
+			return customary[i];
 	for (int dscp = 0; dscp < ROCE_DSCPS; dscp++)
-		if (scores[dscp] > scores[best])
+		if (ports[dscp] > ports[best])
 			best = dscp;
 	return best;
+}
+
+static bool is_lossless_anywhere(const struct whole_switch *whole, int dscp)
+{
+	for (size_t i = 0; i < whole->kind_count; i++)
+		if (kind_is_lossless(&whole->kinds[i], dscp))
+			return true;
+	return false;
 }
 
 static int set_dscp(struct fabric *fabric, int dscp, struct error *err)
@@ -56,7 +72,7 @@ int gate_choose_dscp(const struct whole_switch *whole, const struct whole_switch
 	int dscp = given.given ? (int)given.value : best_dscp(base ?: whole);
 
 	/* A base with no lossless DSCP is what the change may be mending. */
-	if (!given.given && base && !kind_is_lossless(base->kinds, dscp)) {
+	if (!given.given && base && !is_lossless_anywhere(base, dscp)) {
 		base = NULL;
 		dscp = best_dscp(whole);
 	}
@@ -65,7 +81,7 @@ int gate_choose_dscp(const struct whole_switch *whole, const struct whole_switch
 			return -1;
 	review_add(review, REMARK_ASSUMED, NULL, "RoCE has DSCP %d, %s.", dscp,
 		   given.given ? "as it was given" :
-		   !kind_is_lossless((base ?: whole)->kinds, dscp) ?
+		   !is_lossless_anywhere(base ?: whole, dscp) ?
 				 "the lab's default. Give yours with --set roce.dscp=N" :
 		   base ? "which the base makes lossless. Give yours with --set roce.dscp=N" :
 			  "which the files make lossless. Give yours with --set roce.dscp=N");

@@ -93,18 +93,19 @@ static void limit_buffer(struct qualification *work, const struct port_kind *kin
 }
 
 static struct run *add_run(struct qualification *work, const char *test,
-			   const struct port_kind *kind)
+			   const struct port_kind *like, bool alone)
 {
-	const struct port_kind *like = kind ?: work->whole->kinds;
+	const struct port_kind *kind = alone ? like : NULL;
+
 	g_autofree char *stem = xasprintf("%s-%s", test,
-					  !kind		     ? "all" :
-					  *kind->first->name ? kind->first->name :
+					  !alone	     ? "all" :
+					  *like->first->name ? like->first->name :
 							       "port");
 	const char *name = names_claim(work->folders, stem, "");
 	g_autofree char *leaf = folder_name(name), *folder = path_join(work->batch->folder, leaf);
 	g_autofree char *scenario = xasprintf("%s/%s.lua", work->scenarios, test);
 	struct run *run = runs_add(&work->batch->runs, name, scenario, folder,
-				   kind ? &kind->options : &work->whole->options);
+				   alone ? &like->options : &work->whole->options);
 
 	*ARRAY_PUSH(work->plan, work->count) = (struct planned){ test, kind };
 	add_set(run, "roce.dscp=%.0f",
@@ -135,7 +136,7 @@ static void plan_runs(struct qualification *work)
 
 			if (tests[i].applies && !tests[i].applies(kind))
 				continue;
-			run = add_run(work, tests[i].name, kind);
+			run = add_run(work, tests[i].name, kind, true);
 			add_set(run, "rate=%" PRIu64 "bps", kind->port->rate_bps);
 			add_set(run, "cable=%" PRIu64 "ns", kind->port->delay_ns);
 			if (!strcmp(tests[i].name, CROWD) && *kind->first->name)
@@ -144,7 +145,7 @@ static void plan_runs(struct qualification *work)
 		describe_ports(&all, kind);
 	}
 	if (whole->kind_count > 1)
-		add_set(add_run(work, CROWD, NULL), "ports=%s", all.data);
+		add_set(add_run(work, CROWD, whole->kinds, false), "ports=%s", all.data);
 	strbuf_free(&all);
 }
 

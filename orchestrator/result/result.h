@@ -172,7 +172,7 @@ struct result_storm {
 
 void result_add_storm(struct result *result, const struct result_storm *storm);
 
-/* One total a port, priority and cause: headroom, lossy, watchdog, fault, ttl or no_route. */
+/* One total a port, priority and cause, such as headroom or lossy. */
 void result_add_drops(struct result *result, const char *port, unsigned int priority,
 		      const char *cause, uint64_t packets);
 

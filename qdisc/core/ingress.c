@@ -62,6 +62,9 @@ static bool take(struct roce_port *port, struct sk_buff *skb)
 {
 	struct roce_queue *in;
 
+	/* What a peer with no qdisc sends must not make up, in the ledger, for what it loses. */
+	if (unlikely(port->peer && !port->peer->dev))
+		port->lab->sent++;
 	if (skb->protocol != htons(ETH_P_IP) && take_control(port, skb))
 		return true;
 	in = note_arrival(port, skb);

@@ -14,7 +14,7 @@
 #include "switch/pfc.h"
 #include "switch/switch.h"
 #include "switch/watchdog.h"
-#include "nic/flood.h"
+#include "nic/generator.h"
 
 static DEFINE_MUTEX(labs_lock);
 static LIST_HEAD(labs);

@@ -12,7 +12,7 @@
 #include "switch/credit.h"
 #include "switch/fib.h"
 #include "switch/pfc.h"
-#include "nic/flood.h"
+#include "nic/generator.h"
 
 static void learn_neighbour(struct roce_port *port)
 {

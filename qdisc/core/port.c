@@ -13,7 +13,7 @@
 #include "switch/credit.h"
 #include "switch/pfc.h"
 #include "switch/switch.h"
-#include "nic/flood.h"
+#include "nic/generator.h"
 
 static void count_sent(struct roce_queue *queue, u32 bytes)
 {

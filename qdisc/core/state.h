@@ -86,7 +86,7 @@ struct roce_credit {
 	u32 most; /* the most that the ingress has ever promised to hold */
 };
 
-/* The raw frames that a NIC makes; nic/flood.c. */
+/* The raw frames that a NIC makes; nic/generator.c. */
 struct roce_flood {
 	u64 id;
 	u64 made;

@@ -8,7 +8,7 @@
 #include "nic/emit.h"
 #include "nic/pacing.h"
 #include "switch/admission.h"
-#include "nic/flood.h"
+#include "nic/generator.h"
 
 /* The first mark is answered at once, and those within the gap by one CNP at its end. */
 static void note_mark(struct roce_qp *qp, const struct roce_packet *packet)

@@ -73,12 +73,13 @@ enum {
 };
 
 /* The switch chips: X(ID, word). See orchestrator/fabric/settings/chips.h. */
-#define ROCE_CHIP_TABLE(X)                                                                        \
-	X(UNKNOWN, unknown)                                                                       \
-	X(TRIDENT2, trident2) X(TRIDENT3, trident3) X(TOMAHAWK, tomahawk) X(TOMAHAWK2, tomahawk2) \
-		X(TOMAHAWK3, tomahawk3) X(TOMAHAWK5, tomahawk5) X(SPECTRUM, spectrum)             \
-			X(SPECTRUM2, spectrum2) X(SPECTRUM3, spectrum3) X(SPECTRUM4, spectrum4)   \
-				X(SPECTRUM5, spectrum5) X(SPECTRUM6, spectrum6)
+/* clang-format off */
+#define ROCE_CHIP_TABLE(X) \
+	X(UNKNOWN, unknown) X(TRIDENT2, trident2) X(TRIDENT3, trident3) X(TOMAHAWK, tomahawk) \
+	X(TOMAHAWK2, tomahawk2) X(TOMAHAWK3, tomahawk3) X(TOMAHAWK5, tomahawk5) \
+	X(SPECTRUM, spectrum) X(SPECTRUM2, spectrum2) X(SPECTRUM3, spectrum3) \
+	X(SPECTRUM4, spectrum4) X(SPECTRUM5, spectrum5) X(SPECTRUM6, spectrum6)
+/* clang-format on */
 #define ROCE_CHIP_WORD(id, word) " " #word
 #define ROCE_CHIP_ID(id, word) ROCE_CHIP_##id,
 

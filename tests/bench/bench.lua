@@ -30,12 +30,13 @@ local function program_of(tool)
   return path ~= "" and path or nil
 end
 
----@param tool Tool
----@param work Workload
+---Runs a command in a new folder with these files.
+---@param place string two levels below FOLDER
+---@param files table<string, string[]> the lines of each
+---@param command string
+---@param finished fun(read: fun(name: string): string): boolean
 ---@return Cost
-local function run_once(tool, work)
-  local place = ("%s/%s/%s"):format(folder, work.name, tool.name)
-  local files, arguments = tool.inputs(work)
+local function time_command(place, files, command, finished)
   local function read(name)
     local file <close> = io.open(place .. "/" .. name)
     return file and file:read "a" or ""
@@ -46,13 +47,33 @@ local function run_once(tool, work)
     local file <close> = assert(io.open(place .. "/" .. name, "w"))
     assert(file:write(table.concat(lines, "\n"), "\n"))
   end
-  local ok = os.execute(("cd %s && ../../cost cost.txt %s %s >log 2>&1")
-    :format(quoted(place), quoted(program_of(tool)), arguments))
-  if not ok or tool.finished(read) ~= #work.flows then
-    die("%s did not finish %s. See %s/log.", tool.name, work.name, place)
+  local ok = os.execute(("cd %s && ../../cost cost.txt %s >log 2>&1"):format(quoted(place), command))
+  if not ok or not finished(read) then
+    local work, tool = place:match "([^/]+)/([^/]+)$"
+    die("%s did not finish %s. See %s/log.", tool, work, place)
   end
   local cpu, wall, memory = read("cost.txt"):match "(%S+) (%S+) (%S+)"
   return { cpu = tonumber(cpu), wall = tonumber(wall), memory = tonumber(memory) }
+end
+
+---The gate, on a sound switch of 32 ports.
+---@return Cost
+local function gate_once()
+  local maker <close> = assert(io.popen("jq -n -f " .. quoted(arg[0]:gsub("[^/]*$", "../fixtures/import/switch.jq"))))
+  return time_command(folder .. "/gate/rocelab", { ["switch.json"] = { maker:read "a" } },
+    quoted(program_of(tools[1])) .. " gate switch.json", function(read) return read("log"):find "\nPASS" ~= nil end)
+end
+
+---@param tool Tool
+---@param work Workload
+---@return Cost
+local function run_once(tool, work)
+  if work.name == "gate" then
+    return gate_once()
+  end
+  local files, arguments = tool.inputs(work)
+  return time_command(("%s/%s/%s"):format(folder, work.name, tool.name), files,
+    quoted(program_of(tool)) .. " " .. arguments, function(read) return tool.finished(read) == #work.flows end)
 end
 
 ---@param costs Cost[]
@@ -114,6 +135,7 @@ local function compare(results, by_name)
   end
 
   ratio("CPU time of empty-16, over ns-3's for W1", figure("empty-16", "cpu"), figure("W1", "cpu", "ns-3"))
+  ratio("CPU time of the gate, over W1's", figure("gate", "cpu"), figure("W1", "cpu"))
   ratio("Memory of W1 ten times as long, over W1's", figure("W1-long", "memory"), figure("W1", "memory"))
   for _, hosts in ipairs { 256, 512, 1024 } do
     local growth = ("128 to %d hosts (%d times the links): "):format(hosts, hosts // 128)

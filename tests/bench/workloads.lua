@@ -55,6 +55,7 @@ local workloads = {
   permutation("W3-256MiB", 4, 4, 4, 256 * MiB, both),
   incast("W1-long", 640 * MiB, {}),
   permutation("empty-16", 4, 2, 4, 0, {}),
+  { name = "gate", flows = {}, peers = {} },
 }
 
 -- W4's shape, with more leaves.

@@ -107,12 +107,12 @@ MODEL_TEST(every_sonic_field_is_accounted_for)
 	write_variant("config_db.json", "'weight': '20'", "'weight': 20, 'pir': '5000'");
 	fabric = model_fabric("{'switch':'config_db.json'}");
 	assert_noted(&fabric->notes, FINDING_USED, "xoff as pfc.headroom");
-	assert_noted(&fabric->notes, FINDING_ASSUMED, "poll_interval");
+	assert_noted(&fabric->notes, FINDING_USED, "poll_interval as watchdog.poll");
 	assert_noted(&fabric->notes, FINDING_ASSUMED, "The others are Ethernet8");
 	assert_noted(&fabric->notes, FINDING_NOT_MODELLED, "SCHEDULER|bulk: pir");
 	assert_noted(&fabric->notes, FINDING_NOT_MODELLED, "red_min_threshold");
-	assert_noted(&fabric->notes, FINDING_NOT_MODELLED, "PORT: mtu");
-	assert_noted(&fabric->notes, FINDING_NOT_MODELLED, "VLAN");
+	assert_noted(&fabric->notes, FINDING_USED, "mtu as link.mtu");
+	assert_noted(&fabric->notes, FINDING_ASSUMED, "no bearing on RoCE: VLAN");
 	fabric_free(fabric);
 	overrides_strict(strict);
 	assert_null(model_try("{'switch':'config_db.json'}", strict, &err));

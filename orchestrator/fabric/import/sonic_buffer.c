@@ -45,7 +45,7 @@ static struct sonic_row *pool_of(struct sonic_db *db, struct sonic_row *profile,
 		pool = sonic_row(db, "BUFFER_POOL", "ingress_lossless_pool");
 	type = sonic_word(db, pool, "type", NULL, types, POOL_BOTH);
 	is_static(db, pool);
-	if (type != POOL_BOTH && type != (int)wanted)
+	if (pool && type != POOL_BOTH && type != (int)wanted)
 		findings_add(
 			db->notes, FINDING_WRONG, "pool-type", pool->file, 0,
 			"%s|%.80s is an %s pool, and a profile at the %s uses it. The chip refuses that.",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A flood keeps at most two frames in its queue. Time for which it is held back is not made up. */
-#include "nic/flood.h"
+#include "nic/generator.h"
 
 #include <net/ip.h>
 
@@ -99,6 +99,8 @@ void roce_flood_init(struct roce_port *port)
 {
 	struct roce_queue *queue;
 
+	/* It takes no serial of the calendar's, so it has no say in the ties of other events. */
 	roce_for_each_queue(queue, port)
-		roce_event_init(&port->lab->calendar, &queue->flood.event, frame_due);
+		queue->flood.event =
+			(struct roce_event){ .fire = frame_due, .serial = ~queue->refresh.serial };
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A traffic generator in each priority of a NIC's port: raw frames that obey only pauses. */
-#ifndef ROCE_NIC_FLOOD_H
-#define ROCE_NIC_FLOOD_H
+#ifndef ROCE_NIC_GENERATOR_H
+#define ROCE_NIC_GENERATOR_H
 
 #include "core/frame.h"
 #include "core/state.h"
