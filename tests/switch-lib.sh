@@ -5,6 +5,6 @@ source "$ROOT/tests/lib.sh"
 
 # edit JQ: writes the sound switch as base.json, and as this filter leaves it as new.json.
 edit() {
-	jq -n -f "$ROOT/tests/fixtures/import/switch.jq" >base.json
+	jq -n -f "$ROOT/tests/fixtures/switch.jq" >base.json
 	jq "$1" base.json >new.json
 }

@@ -59,7 +59,7 @@ end
 ---The gate, on a sound switch of 32 ports.
 ---@return Cost
 local function gate_once()
-  local maker <close> = assert(io.popen("jq -n -f " .. quoted(arg[0]:gsub("[^/]*$", "../fixtures/import/switch.jq"))))
+  local maker <close> = assert(io.popen("jq -n -f " .. quoted(arg[0]:gsub("[^/]*$", "../fixtures/switch.jq"))))
   return time_command(folder .. "/gate/rocelab", { ["switch.json"] = { maker:read "a" } },
     quoted(program_of(tools[1])) .. " gate switch.json", function(read) return read("log"):find "\nPASS" ~= nil end)
 end
