@@ -15,10 +15,15 @@ local function cell()
   return setting("leaf1", "buffer.cell").value
 end
 
+---@return integer the cells that one frame takes
+local function per_frame()
+  return math.ceil(WIRE_BYTES / cell())
+end
+
 ---@param frames Quantity
 ---@return integer
 local function of_frames(frames)
-  return math.tointeger(frames.value * math.ceil(WIRE_BYTES / cell()))
+  return math.tointeger(frames.value * per_frame())
 end
 
 ---@param size Quantity
@@ -31,7 +36,7 @@ end
 ---@param count number
 ---@return number[]
 function cells.near(count)
-  local margin = cells.MARGIN * math.ceil(WIRE_BYTES / cell())
+  local margin = cells.MARGIN * per_frame()
   return { math.ceil(count - margin), math.floor(count + margin) }
 end
 
@@ -52,7 +57,7 @@ end
 ---Waits until something holds, while frames come at that pace.
 ---@param holds fun(latest: Span): boolean
 function cells.fill(holds)
-  bench.fill(pace() * math.ceil(WIRE_BYTES / cell()) * cell() / WIRE_BYTES, holds)
+  bench.fill(pace() * per_frame() * cell() / WIRE_BYTES, holds)
 end
 
 ---The cells that the switch has taken in from a group.
@@ -122,7 +127,7 @@ function cells.until_lossy_drop(class)
   -- Only the egress obeys pauses for it, so the frames are still admitted as lossy ones.
   set("leaf1>h1", { pfc = { priorities = { class.priority } } })
   bench.block(1, class)
-  cells.send({ host = 2, class = class }, { ecn = true })
+  cells.send { host = 2, class = class }
   cells.fill(function() return drops() > 0 end)
   wait(bench.round_trip() / 2)
   return of_frames(counter(bench.port(2, class), "rx_packets") - drops(egress) + 1)

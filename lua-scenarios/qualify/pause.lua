@@ -1,5 +1,5 @@
 -- Does each lossless priority stop when it is paused, hold what is in flight, and spare the others?
--- (SONiC's pfc_pause_lossless, pfc_pause_lossy and pause_counter_check)
+-- (SONiC's pfc_pause_lossless and pause_counter_check)
 --   rocelab run pause.lua --config SWITCH_FILE --set rate=100G --set cable=300m
 local bench = require "_bench"
 

@@ -39,8 +39,7 @@ static char *checked_folder(const char *folder, bool native, const char *remedy,
 char *guest_folder(bool native, struct error *err)
 {
 	const char *chosen = getenv("ROCELAB_GUEST");
-	g_autofree char *program = realpath("/proc/self/exe", NULL);
-	g_autofree char *home = path_folder(program ?: ".");
+	g_autofree char *home = program_folder();
 	g_autofree char *built = path_join(home, "guest");
 	g_autofree char *installed = path_join(home, "../lib/rocelab/guest");
 
@@ -49,7 +48,7 @@ char *guest_folder(bool native, struct error *err)
 			chosen, native,
 			"Set ROCELAB_GUEST to a folder such as the build/guest that \"make\" leaves, or unset it.",
 			err);
-	if (program)
+	if (home)
 		return checked_folder(
 			access(built, F_OK) && !access(installed, F_OK) ? installed : built, native,
 			"Run \"make\" in rocelab's source folder to build the guest, or set ROCELAB_GUEST to a folder that holds one.",

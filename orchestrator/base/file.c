@@ -105,6 +105,13 @@ char *path_folder(const char *path)
 	return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
 }
 
+char *program_folder(void)
+{
+	g_autofree char *program = realpath("/proc/self/exe", NULL);
+
+	return program ? path_folder(program) : NULL;
+}
+
 char *path_join(const char *folder, const char *name)
 {
 	if (name[0] == '/' || !folder || !folder[0] || !strcmp(folder, "."))

@@ -26,6 +26,9 @@ const char *path_base(const char *path);
 /* The folder that holds path; "." if it names none. The caller frees it. */
 char *path_folder(const char *path);
 
+/* The folder of this program's own file, or NULL if that cannot be found. The caller frees it. */
+char *program_folder(void);
+
 /* name as seen from folder: name itself if absolute, or folder is NULL or ".". Caller frees. */
 char *path_join(const char *folder, const char *name);
 

@@ -140,13 +140,6 @@ static int try_unchanged(struct grading *grading, struct error *err)
 	return failed;
 }
 
-static void slim_run(struct run *run, void *context)
-{
-	const struct runs *runs = context;
-
-	run_slim(run, runs->count);
-}
-
 static int publish(const struct grading *grading, const char *csv_path, struct error *err)
 {
 	const struct batch *batch = &grading->batch;
@@ -171,7 +164,7 @@ static int publish(const struct grading *grading, const char *csv_path, struct e
 static int grade(struct grading *grading, const struct args *args, struct error *err)
 {
 	struct runs *runs = &grading->batch.runs;
-	struct pool_options pool = { grading->flags.jobs, NULL, slim_run, runs };
+	struct pool_options pool = { grading->flags.jobs, NULL, run_slim_among, runs };
 
 	if (args_has(args, "roster")) {
 		if (args_has(args, "seed"))

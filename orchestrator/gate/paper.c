@@ -18,6 +18,15 @@ static uint32_t nic_port(const struct port_kind *kind)
 	return kind->port->peer;
 }
 
+static size_t lossless_ports(const struct whole_switch *whole, int dscp)
+{
+	size_t ports = 0;
+
+	for (size_t i = 0; i < whole->kind_count; i++)
+		ports += kind_is_lossless(&whole->kinds[i], dscp) ? whole->kinds[i].count : 0;
+	return ports;
+}
+
 /*
  * A customary DSCP if any port makes it lossless, so that the choice never steers round a port that
  * is broken for it. Failing those, the lowest that the most ports do.
@@ -25,28 +34,15 @@ static uint32_t nic_port(const struct port_kind *kind)
 static int best_dscp(const struct whole_switch *whole)
 {
 	const int customary[] = { (int)setting_default(SETTING_ROCE_DSCP, true), SONIC_DSCP };
-	size_t ports[ROCE_DSCPS] = { 0 };
 	int best = customary[0];
 
-	for (const struct port_kind *kind = whole->kinds; kind < whole->kinds + whole->kind_count;
-	     kind++)
-		for (int dscp = 0; dscp < ROCE_DSCPS; dscp++)
-			ports[dscp] += kind_is_lossless(kind, dscp) ? kind->count : 0;
 	for (size_t i = 0; i < ARRAY_SIZE(customary); i++)
-		if (ports[customary[i]])
+		if (lossless_ports(whole, customary[i]))
 			return customary[i];
 	for (int dscp = 0; dscp < ROCE_DSCPS; dscp++)
-		if (ports[dscp] > ports[best])
+		if (lossless_ports(whole, dscp) > lossless_ports(whole, best))
 			best = dscp;
 	return best;
-}
-
-static bool is_lossless_anywhere(const struct whole_switch *whole, int dscp)
-{
-	for (size_t i = 0; i < whole->kind_count; i++)
-		if (kind_is_lossless(&whole->kinds[i], dscp))
-			return true;
-	return false;
 }
 
 static int set_dscp(struct fabric *fabric, int dscp, struct error *err)
@@ -72,7 +68,7 @@ int gate_choose_dscp(const struct whole_switch *whole, const struct whole_switch
 	int dscp = given.given ? (int)given.value : best_dscp(base ?: whole);
 
 	/* A base with no lossless DSCP is what the change may be mending. */
-	if (!given.given && base && !is_lossless_anywhere(base, dscp)) {
+	if (!given.given && base && !lossless_ports(base, dscp)) {
 		base = NULL;
 		dscp = best_dscp(whole);
 	}
@@ -81,7 +77,7 @@ int gate_choose_dscp(const struct whole_switch *whole, const struct whole_switch
 			return -1;
 	review_add(review, REMARK_ASSUMED, NULL, "RoCE has DSCP %d, %s.", dscp,
 		   given.given ? "as it was given" :
-		   !is_lossless_anywhere(base ?: whole, dscp) ?
+		   !lossless_ports(base ?: whole, dscp) ?
 				 "the lab's default. Give yours with --set roce.dscp=N" :
 		   base ? "which the base makes lossless. Give yours with --set roce.dscp=N" :
 			  "which the files make lossless. Give yours with --set roce.dscp=N");
@@ -130,7 +126,6 @@ static bool is_worth_saying(const struct finding *finding)
 {
 	static const char *const assumptions[] = {
 		"chip",		 "slices", "dynamic-buffers", "computed-pool", "no-watchdog-mask",
-
 		"duplicate-key", NULL
 	};
 
@@ -181,8 +176,7 @@ static void judge_kind(const struct whole_switch *whole, const struct port_kind 
 		review_add_kind(review, weigh(&found.items[i]), whole, kind, "%s",
 				found.items[i].text);
 	findings_free(&found);
-	if (kind_setting(kind, 0, SETTING_WATCHDOG_ACTION) == ROCE_WD_OFF ||
-	    kind_setting(kind, 0, SETTING_WATCHDOG_ACTION) == ROCE_WD_ALERT)
+	if (!fabric_watchdog_acts(kind->fabric, kind->port->id))
 		review_add_kind(
 			review, REMARK_RISK, whole, kind,
 			"No watchdog acts here, so one NIC that pauses without end can stop the switch.");

@@ -125,12 +125,10 @@ static void compare_setting(const struct port_change *port, enum setting_id id)
 
 static bool is_watched(const struct port_kind *kind, int dscp)
 {
-	double action = kind_setting(kind, 0, SETTING_WATCHDOG_ACTION);
+	unsigned int watched = (unsigned int)kind_setting(kind, 0, SETTING_WATCHDOG_PRIORITIES);
 
-	return (action == ROCE_WD_DROP || action == ROCE_WD_FORWARD) &&
-	       (unsigned int)kind_setting(kind, 0, SETTING_WATCHDOG_PRIORITIES) >>
-			       (int)kind_setting(kind, dscp, SETTING_DSCP) &
-		       1;
+	return fabric_watchdog_acts(kind->fabric, kind->port->id) &&
+	       watched >> (int)kind_setting(kind, dscp, SETTING_DSCP) & 1;
 }
 
 /* Traffic that is no longer lossless has lost PFC, and no more need be said of it. */

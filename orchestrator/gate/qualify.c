@@ -59,8 +59,7 @@ static char *find_scenarios_folder(struct error *err)
 {
 	static const char *const places[] = { "lua-scenarios/qualify",
 					      "../share/rocelab/lua-scenarios/qualify" };
-	g_autofree char *program = realpath("/proc/self/exe", NULL);
-	g_autofree char *home = path_folder(program ?: ".");
+	g_autofree char *home = program_folder();
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		g_autofree char *folder = path_join(home, places[i]);
@@ -68,8 +67,8 @@ static char *find_scenarios_folder(struct error *err)
 		if (is_folder(folder))
 			return realpath(folder, NULL);
 	}
-	error_system(err, "the gate's scenarios are not in %s/%s. Install rocelab again.", home,
-		     places[1]);
+	error_system(err, "the gate's scenarios are not in %s/%s. Install rocelab again.",
+		     home ?: ".", places[1]);
 	return NULL;
 }
 
@@ -189,15 +188,10 @@ static void say_passed(const struct qualification *work, const struct port_kind 
 	strbuf_free(&passed);
 }
 
-static void slim(struct run *run, void *context)
-{
-	run_slim(run, ((const struct runs *)context)->count);
-}
-
 static int run_all(struct qualification *work, size_t jobs, struct error *err)
 {
 	struct runs *runs = &work->batch->runs;
-	struct pool_options pool = { jobs, NULL, slim, runs, true };
+	struct pool_options pool = { jobs, NULL, run_slim_among, runs, true };
 
 	if (batch_begin(work->batch, err) || folder_claim_parent(runs->items->folder, err) ||
 	    (work->count && pool_run(runs->items + 1, work->count, &pool, err)))

@@ -35,8 +35,9 @@ void review_add(struct review *review, enum remark_kind kind, const char *port, 
 	g_autofree char *text = FORMATTED(format);
 	GPtrArray *ports = NULL;
 
-	for_each_remark(remark, review, kind) if (!strcmp(remark->text, text)) ports =
-		remark->ports;
+	for_each_remark(remark, review, kind)
+		if (!strcmp(remark->text, text))
+			ports = remark->ports;
 	if (!ports) {
 		ports = g_ptr_array_new_with_free_func(free);
 		*ARRAY_PUSH(review->remarks, review->count) =
@@ -61,7 +62,8 @@ size_t review_count(const struct review *review, enum remark_kind kind)
 {
 	size_t count = 0;
 
-	for_each_remark(remark, review, kind) count++;
+	for_each_remark(remark, review, kind)
+		count++;
 	return count;
 }
 
@@ -111,8 +113,7 @@ void review_print_text(struct strbuf *out, const struct review *review, const ch
 	escape_line(out, review->title);
 	strbuf_putc(out, '\n');
 	for (enum remark_kind kind = 0; kind < REMARK_KINDS; kind++) {
-		for_each_remark(remark, review, kind)
-		{
+		for_each_remark(remark, review, kind) {
 			g_autofree char *ports = list_ports(remark);
 
 			columns_row(&rows);
@@ -125,10 +126,8 @@ void review_print_text(struct strbuf *out, const struct review *review, const ch
 	columns_print(&rows, out);
 	print_verdict_word(out, verdicts[review_status(review)], colour);
 	print_tally(out, review);
-	if (report) {
-		strbuf_puts(out, "  ");
-		escape_line(out, report);
-	}
+	strbuf_puts(out, "  ");
+	escape_line(out, report);
 	strbuf_putc(out, '\n');
 }
 
@@ -142,8 +141,7 @@ static void print_section(struct strbuf *out, const struct review *review, enum 
 	columns_row(&rows);
 	columns_cell(&rows, "What");
 	columns_cell(&rows, "Ports");
-	for_each_remark(remark, review, kind)
-	{
+	for_each_remark(remark, review, kind) {
 		g_autofree char *ports = list_ports(remark);
 
 		columns_row(&rows);
@@ -173,8 +171,7 @@ void review_print_json(struct strbuf *out, const struct review *review)
 	doc_set_text(doc, "title", review->title);
 	for (enum remark_kind kind = 0; kind < REMARK_KINDS; kind++) {
 		json_object_set_new(doc, kinds[kind].word, json_array());
-		for_each_remark(remark, review, kind)
-		{
+		for_each_remark(remark, review, kind) {
 			json_t *entry = doc_append(doc, kinds[kind].word), *ports = json_array();
 
 			doc_set_text(entry, "text", remark->text);

@@ -42,7 +42,7 @@ size_t review_count(const struct review *review, enum remark_kind kind);
 /* What is wrong outranks what is untested. */
 enum status review_status(const struct review *review);
 
-/* Each appends the review. report is the path of its page, or NULL. */
+/* Each appends the review. report is the path of its page. */
 void review_print_text(struct strbuf *out, const struct review *review, const char *report,
 		       bool colour);
 void review_print_markdown(struct strbuf *out, const struct review *review);

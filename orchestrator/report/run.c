@@ -112,6 +112,11 @@ void run_slim(struct run *run, size_t among)
 		json_object_del(run->result, "settings");
 }
 
+void run_slim_among(struct run *run, void *runs)
+{
+	run_slim(run, ((const struct runs *)runs)->count);
+}
+
 size_t runs_group_size(const struct runs *runs, size_t first)
 {
 	size_t end = first + 1;

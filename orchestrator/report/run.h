@@ -69,6 +69,9 @@ void run_skip_if_invalid(struct run *run);
 /* Drops the bulk of a result once it is printed, for a run that is one of this many. */
 void run_slim(struct run *run, size_t among);
 
+/* The same as a pool's callback, whose context is the struct runs that it is one of. */
+void run_slim_among(struct run *run, void *runs);
+
 /* How many runs from this one on share its name. */
 size_t runs_group_size(const struct runs *runs, size_t first);
 

@@ -40,7 +40,6 @@ static void take_shared(struct roce_ingress *in, struct roce_pool *pool,
 	in->reserved += own;
 	in->shared += bytes - own;
 	pool->used += bytes - own;
-	pool->lossless += bytes - own;
 }
 
 bool roce_ingress_admit(struct roce_ingress *in, struct roce_pool *pool,
@@ -77,7 +76,6 @@ void roce_ingress_release(struct roce_ingress *in, struct roce_pool *pool,
 	in->reserved -= bytes - from_headroom - from_pool;
 	pool->in_headroom -= from_headroom;
 	pool->used -= from_pool;
-	pool->lossless -= from_pool;
 	if (!in->pausing || !roce_may_resume(limits, in->reserved + in->shared + in->headroom,
 					     in->shared, roce_pool_free(pool)))
 		return;
@@ -106,7 +104,7 @@ static bool within_limit(const struct roce_prio_params *limits, __u64 depth, __u
 bool roce_egress_fits(const struct roce_pool *pool, const struct roce_prio_params *limits,
 		      __u64 depth, __u32 bytes)
 {
-	__u64 size, used = roce_min(pool->lossless, pool->size);
+	__u64 size, used = roce_min(pool->used - pool->lossy, pool->size);
 
 	if (!within_limit(limits, depth, bytes))
 		return false;

@@ -15,8 +15,7 @@ struct roce_pool {
 	__u64 slices;	     /* what an egress pool is divided by; 0 is as 1 */
 	__u64 headroom_size; /* 0 if each ingress has its own */
 	__u64 in_headroom;
-	__u64 lossless; /* the shared bytes of all ingresses */
-	__u64 lossy;	/* shared bytes of all lossy queues */
+	__u64 lossy; /* of used, the bytes of lossy queues */
 };
 
 /* It fills these in order, and empties them in reverse. */

@@ -11,6 +11,7 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <glib.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -31,17 +32,12 @@ static char *module_path(const char *name)
 {
 	const char *chosen = getenv("ROCELAB_MODULES");
 	struct utsname kernel = { 0 };
-	char *program, *home, *path;
+	g_autofree char *home = program_folder();
 
 	if (chosen && *chosen)
 		return xasprintf("%s/%s.ko", chosen, name);
 	uname(&kernel);
-	program = realpath("/proc/self/exe", NULL);
-	home = path_folder(program ? program : ".");
-	path = xasprintf("%s/modules/%s/%s.ko", home, kernel.release, name);
-	free(home);
-	free(program);
-	return path;
+	return xasprintf("%s/modules/%s/%s.ko", home ?: ".", kernel.release, name);
 }
 
 static int check_built(const char *name, struct error *err)

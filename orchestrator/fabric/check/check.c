@@ -157,10 +157,9 @@ static bool watchdog_is_hasty(struct spot *spot)
 {
 	const struct fabric *fabric = spot->fabric;
 	const struct node *far = &fabric->nodes[spot->port->neighbour];
-	double action = spot_value(spot, SETTING_WATCHDOG_ACTION), drain_ns = 0;
+	double drain_ns = 0;
 
-	if (!spot->pauses || node_is_nic(far) ||
-	    (action != ROCE_WD_DROP && action != ROCE_WD_FORWARD))
+	if (!spot->pauses || node_is_nic(far) || !fabric_watchdog_acts(fabric, spot->port->id))
 		return false;
 	for (uint32_t i = 0; i < far->port_count; i++)
 		drain_ns = fmax(drain_ns, buffer_shared(fabric, far->id) * 8e9 /

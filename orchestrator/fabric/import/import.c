@@ -95,24 +95,11 @@ bool import_is_layer(const char *name)
 	return text && format_of(text)->is_layer;
 }
 
-static int import_layer(const char *name, struct sheet *sheet, struct error *err)
-{
-	struct layers alone = { 0 };
-	int result;
-
-	layers_add(&alone, name);
-	result = layers_read(&alone, sheet, NULL, err);
-	layers_free(&alone);
-	return result;
-}
-
 int import_file(const char *name, struct sheet *sheet, struct error *err)
 {
 	g_autofree char *path = import_path_of(name);
 	size_t before = sheet->count;
 
-	if (import_is_layer(name))
-		return import_layer(name, sheet, err);
 	if (import_read(path, CONTENT_SETTINGS,
 			(struct import){ .notes = &sheet->notes, .err = err, .sheet = sheet }))
 		return -1;

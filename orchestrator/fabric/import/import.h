@@ -72,7 +72,7 @@ int import_read(const char *path, enum content wanted, struct import import);
 /* Whether the file of this name can be read, and is a layer of a switch's configuration. */
 bool import_is_layer(const char *name);
 
-/* Adds the settings of the file of this name to a sheet. A layer is read alone. */
+/* Adds the settings of the file of this name to a sheet. It must not be a layer. */
 int import_file(const char *name, struct sheet *sheet, struct error *err);
 
 /* Says what the file of this name holds. */

@@ -113,10 +113,9 @@ static uint64_t likely_rate(const struct sonic_port *port)
 	}
 	rate_bps = 0;
 
-	sonic_for_each_row(row, port->db, LOOKUP_TABLE) if (!port->own.delay_ns ||
-							    sonic_lookup_medium(row).delay_ns ==
-								    port->own.delay_ns) rate_bps =
-		MAX(rate_bps, sonic_lookup_medium(row).rate_bps);
+	sonic_for_each_row(row, port->db, LOOKUP_TABLE)
+		if (!port->own.delay_ns || sonic_lookup_medium(row).delay_ns == port->own.delay_ns)
+			rate_bps = MAX(rate_bps, sonic_lookup_medium(row).rate_bps);
 	return rate_bps;
 }
 

@@ -83,10 +83,9 @@ void sonic_find_model(struct sonic_db *db, enum roce_chip named)
 
 	find_chip(db, self, named);
 	db->dynamic = model && text_is(model, "dynamic");
-	sonic_for_each_row(group, db, "BUFFER_PG") db->dynamic |=
-		!self && leaves_to_switch(db, group);
 	sonic_for_each_row(group, db, "BUFFER_PG")
-	{
+		db->dynamic |= !self && leaves_to_switch(db, group);
+	sonic_for_each_row(group, db, "BUFFER_PG") {
 		const char *name = sonic_peek(group, "profile");
 
 		db->has_headroom |=
@@ -95,7 +94,8 @@ void sonic_find_model(struct sonic_db *db, enum roce_chip named)
 				!!sonic_peek(sonic_named(db, "BUFFER_PROFILE", name), "xoff");
 	}
 	/* Only what a port's own rows lead to counts as reached. */
-	sonic_for_each_row(profile, db, "BUFFER_PROFILE") profile->reached = false;
+	sonic_for_each_row(profile, db, "BUFFER_PROFILE")
+		profile->reached = false;
 }
 
 bool sonic_shares_headroom(struct sonic_db *db)
@@ -121,8 +121,7 @@ static struct sonic_row *nearest_row(struct sonic_db *db, struct medium wanted)
 {
 	struct sonic_row *best = NULL;
 
-	sonic_for_each_row(row, db, LOOKUP_TABLE)
-	{
+	sonic_for_each_row(row, db, LOOKUP_TABLE) {
 		struct medium medium = sonic_lookup_medium(row);
 
 		if (medium.rate_bps == wanted.rate_bps &&

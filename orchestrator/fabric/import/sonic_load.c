@@ -110,8 +110,7 @@ static void index_all_ports(struct sonic_db *db)
 			add_port(db, &db->rows[i], db->rows[i].key);
 	}
 	/* The names of fields have lost their capitals. */
-	sonic_for_each_row(row, db, "CABLE_LENGTH")
-	{
+	sonic_for_each_row(row, db, "CABLE_LENGTH") {
 		for (size_t i = 0; i < row->field_count && !db->failed; i++) {
 			g_autofree char *name = xstrdup(row->fields[i].name);
 

@@ -125,8 +125,9 @@ double sonic_pool_size(struct sonic_db *db, struct sonic_row *pool,
 		return fmax(1, floor(totals->spare *
 				     (double)sonic_number(db, pool, "percentage", NULL, 0, 100, 0) /
 				     100));
-	sonic_for_each_row(other, db, "BUFFER_POOL") computed +=
-		!sonic_peek(other, "size") && text_is(sonic_peek(other, "type") ?: "", "ingress");
+	sonic_for_each_row(other, db, "BUFFER_POOL")
+		computed += !sonic_peek(other, "size") &&
+			    text_is(sonic_peek(other, "type") ?: "", "ingress");
 	return fmax(1, floor(totals->spare / (computed > 1 ? 2 : 1)));
 }
 

@@ -19,8 +19,7 @@ static void read_medium(struct sonic_port *port, struct sonic_row *own)
 							      (long long)ROCE_MAX_BPS / 1000000, 0);
 	if (!sonic_has_table(db, "CABLE_LENGTH"))
 		return;
-	sonic_for_each_row(lengths, db, "CABLE_LENGTH")
-	{
+	sonic_for_each_row(lengths, db, "CABLE_LENGTH") {
 		const char *length = sonic_use(lengths, port->name, purpose);
 
 		lengths->reached = true;
@@ -41,8 +40,7 @@ static void read_status(struct sonic_port *port, struct sonic_row *own)
 	port->down = !state;
 	if (state >= 0)
 		return;
-	sonic_for_each_row(other, port->db, "PORT")
-	{
+	sonic_for_each_row(other, port->db, "PORT") {
 		if (sonic_peek(other, "admin_status")) {
 			port->down = own;
 			return;
@@ -59,23 +57,30 @@ static bool is_unused(const struct sonic_port *port)
 	return profile && strstr(profile, "_zero_profile");
 }
 
+unsigned int sonic_priorities(struct sonic_db *db, struct sonic_row *row, const char *field,
+			      enum setting_id id)
+{
+	const char *list = sonic_use(row, field, setting_table[id].name);
+	struct error err;
+	double mask = 0;
+
+	if (list && *list && setting_parse(id, list, &mask, &err))
+		sonic_refuse(db, row, field, "%s", err.message);
+	return (unsigned int)mask;
+}
+
 struct sonic_port sonic_port_open(struct sonic_db *db, const char *name, struct medium lab)
 {
 	struct sonic_row *own = sonic_row(db, "PORT", name),
 			 *qos = sonic_row(db, "PORT_QOS_MAP", name);
-	const char *list = sonic_use(qos, "pfc_enable", "pfc.priorities");
 	struct sonic_port port = { .db = db, .name = name };
-	struct error err;
-	double mask = 0;
 
 	read_medium(&port, own);
 	read_status(&port, own);
 	port.at = (struct medium){ port.own.rate_bps ?: lab.rate_bps,
 				   port.own.delay_ns ?: lab.delay_ns };
-	if (list && *list && setting_parse(SETTING_PFC_PRIORITIES, list, &mask, &err))
-		sonic_refuse(db, qos, "pfc_enable", "%s", err.message);
-	port.lossless = (unsigned int)mask;
-	port.down |= !own && !mask && is_unused(&port);
+	port.lossless = sonic_priorities(db, qos, "pfc_enable", SETTING_PFC_PRIORITIES);
+	port.down |= !own && !port.lossless && is_unused(&port);
 	port.buffered = qos ? port.lossless : USUAL_LOSSLESS;
 	for (int prio = 0; prio < ROCE_PRIOS; prio++)
 		port.queue_of[prio] = prio;

@@ -28,6 +28,10 @@ struct sonic_port {
 /* Fills in all but the sheet. Where the files lack a figure, `at` takes that of the lab. */
 struct sonic_port sonic_port_open(struct sonic_db *db, const char *name, struct medium lab);
 
+/* A field that lists priorities, for this setting, with a bit for each; 0 if it is absent. */
+unsigned int sonic_priorities(struct sonic_db *db, struct sonic_row *row, const char *field,
+			      enum setting_id id);
+
 /* Adds a setting, whose origin is a field of a row. */
 void sonic_emit(struct sonic_port *port, enum setting_id id, int index, double value,
 		const struct sonic_row *row, const char *field);

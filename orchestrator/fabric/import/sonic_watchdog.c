@@ -18,8 +18,9 @@ bool sonic_has_mask(struct sonic_db *db)
 {
 	const char *version = sonic_peek(sonic_row(db, "VERSIONS", "DATABASE"), "version");
 
-	sonic_for_each_row(row, db,
-			   "PORT_QOS_MAP") if (sonic_peek(row, "pfcwd_sw_enable")) return true;
+	sonic_for_each_row(row, db, "PORT_QOS_MAP")
+		if (sonic_peek(row, "pfcwd_sw_enable"))
+			return true;
 	return version && !text_is(version, "version_unknown") &&
 	       strverscmp(version, VERSION_WITH_MASK) >= 0;
 }
@@ -37,12 +38,8 @@ static void read_mask(struct sonic_port *port)
 {
 	struct sonic_db *db = port->db;
 	struct sonic_row *qos = sonic_row(db, "PORT_QOS_MAP", port->name);
-	const char *list = sonic_use(qos, "pfcwd_sw_enable", "watchdog.priorities");
-	struct error err;
-	double mask = 0;
-
-	if (list && *list && setting_parse(SETTING_WATCHDOG_PRIORITIES, list, &mask, &err))
-		sonic_refuse(db, qos, "pfcwd_sw_enable", "%s", err.message);
+	unsigned int mask =
+		sonic_priorities(db, qos, "pfcwd_sw_enable", SETTING_WATCHDOG_PRIORITIES);
 	if (!qos || !sonic_row(db, "PFC_WD", port->name))
 		return;
 	if (db->has_mask)

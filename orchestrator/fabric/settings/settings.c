@@ -244,6 +244,13 @@ bool fabric_lossless(const struct fabric *fabric, uint32_t port, int prio)
 	return given(fabric, port, SETTING_FLOW_CONTROL) != ROCE_FC_NONE && mask >> prio & 1;
 }
 
+bool fabric_watchdog_acts(const struct fabric *fabric, uint32_t port)
+{
+	double action = given(fabric, port, SETTING_WATCHDOG_ACTION);
+
+	return action == ROCE_WD_DROP || action == ROCE_WD_FORWARD;
+}
+
 /* The most buffer that a byte on the wire can take: in the shortest frame, or just past a cell. */
 static double worst_rounding(double cell)
 {

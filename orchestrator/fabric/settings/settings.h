@@ -29,6 +29,9 @@ int fabric_roce_priority(const struct fabric *fabric, uint32_t port);
 /* Whether a port has PFC or credits on a priority. */
 bool fabric_lossless(const struct fabric *fabric, uint32_t port, int prio);
 
+/* Whether a port's watchdog frees a stormed queue, as against being off or only reporting. */
+bool fabric_watchdog_acts(const struct fabric *fabric, uint32_t port);
+
 /* The bytes on the wire that may still arrive at a port after it has sent a pause. */
 double fabric_bytes_after_pause(const struct fabric *fabric, uint32_t port);
 

@@ -5,9 +5,9 @@
 #include "base/alloc.h"
 #include "fabric/settings/settings.h"
 #include "jobs/fault/fault.h"
+#include "logic/frames.h"
 
 #define OF_ROCE ROCE_DSCPS
-#define ECT_0 2
 
 struct flood {
 	struct fault fault;
@@ -77,7 +77,7 @@ static void apply(const struct fault *fault, uint32_t port, struct port_state *s
 	own->flood_id = flood->id;
 	own->flood_addresses = (uint64_t)fabric->nodes[at->node].address << 32 |
 			       fabric->nodes[flood->to.nodes[0]].address;
-	own->flood_tos = dscp_at(fault, port) << 2 | (flood->ecn ? ECT_0 : 0);
+	own->flood_tos = dscp_at(fault, port) << 2 | (flood->ecn ? ROCE_ECT0 : 0);
 	own->flood_bytes = flood->bytes;
 	own->flood_bps = flood->rate.value > 0 ?
 				 CLAMP(rate_of(flood->rate, at->rate_bps), 1000, at->rate_bps) :
